@@ -1,0 +1,31 @@
+//! Work on the CPU in f64: where curves and regions lie, and what is notable about them.
+//! docs/method.md explains the searches.
+
+mod chart;
+mod effort;
+mod flow;
+mod outline;
+mod path;
+mod probe;
+mod rough;
+mod smooth;
+mod survey;
+mod term;
+
+use glam::DVec2;
+
+pub use chart::{Cell, Chart};
+pub use effort::{Doubt, Effort, TIME_LIMIT};
+pub use flow::{Flow, round_step, sampled};
+pub use path::follow;
+pub use probe::{Enclosure, Probe, direction};
+pub use survey::{Coverage, Findings, TILE, Wanted, cull, find, outline_of};
+pub use term::{Setting, Term, Test};
+
+/// A straight piece of a curve in pixel space, or a point if its ends are equal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Piece {
+    pub ends: [DVec2; 2],
+    /// It bounds the set without belonging to it.
+    pub dashed: bool,
+}

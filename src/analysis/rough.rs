@@ -1,0 +1,236 @@
+//! Finding zeros in a pixel where the gradient vanishes or the function breaks:
+//! crossings, touching zeros, lone points, poles and the edges of a domain.
+
+use glam::DVec2;
+
+use super::probe::direction;
+use super::smooth;
+use super::{Cell, Doubt, Effort, Enclosure, Probe};
+use crate::math::{Approach, Interval, approach, root_between, split};
+use crate::scene::Signs;
+
+/// The end of a curve is placed to within this many pixels.
+const FINEST_END: f64 = 0.13;
+
+/// A short piece of a zero set, or a point.
+#[derive(Clone, Copy, Debug)]
+pub struct Find {
+    pub ends: [DVec2; 2],
+    /// The function's states beside it.
+    pub sides: Signs,
+}
+
+#[derive(Clone, Copy)]
+struct Zero {
+    place: DVec2,
+    sides: Signs,
+}
+
+pub struct Hunt<'a> {
+    probe: &'a Probe<'a>,
+    effort: &'a Effort,
+    work_left: usize,
+    finds: &'a mut Vec<Find>,
+}
+
+/// Adds the zeros in a pixel.
+pub fn hunt(probe: &Probe<'_>, pixel: Cell, enclosure: &Enclosure, effort: &Effort, finds: &mut Vec<Find>) {
+    Hunt { probe, effort, work_left: 400 * effort.level, finds }.cell(pixel, enclosure);
+}
+
+impl Hunt<'_> {
+    fn spend(&mut self) -> bool {
+        if self.work_left == 0 {
+            self.effort.note(Doubt::Detail);
+        }
+        self.work_left = self.work_left.saturating_sub(1);
+        self.work_left > 0
+    }
+
+    fn cell(&mut self, cell: Cell, enclosure: &Enclosure) {
+        if !enclosure.value.contains(0.0) {
+            return;
+        } else if let Some(arc) = smooth::trace(self.probe, cell, enclosure) {
+            return self.finds.extend(arc.points.windows(2).map(|ends| Find { ends: [ends[0], ends[1]], sides: Signs::CROSSING }));
+        }
+        let zeros = self.on_sides(cell, enclosure);
+        match zeros[..] {
+            [] if enclosure.value.jumps() => {}
+            [] => {
+                let found = self.lowest_point(cell, enclosure).or_else(|| self.descend(cell, enclosure, 1));
+                self.finds.extend(found.map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
+            }
+            [only] => {
+                // The curve ends in here.
+                self.finds.push(Find { ends: [only.place; 2], sides: only.sides });
+                for quarter in cell.quarters().into_iter().filter(|_| cell.size() > FINEST_END) {
+                    self.cell(quarter, &self.probe.enclose(quarter));
+                }
+            }
+            [a, b] => self.finds.push(Find { ends: [a.place, b.place], sides: a.sides | b.sides }),
+            _ => {
+                let hub = zeros.iter().map(|zero| zero.place).sum::<DVec2>() / zeros.len() as f64;
+                self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place, hub], sides: zero.sides }));
+            }
+        }
+    }
+
+    /// At most one zero from each side of the cell.
+    fn on_sides(&mut self, cell: Cell, enclosure: &Enclosure) -> Vec<Zero> {
+        let corners = cell.corners();
+        let duals = corners.map(|corner| self.probe.dual(corner));
+        let mut zeros: Vec<Zero> = Vec::new();
+        for [from, to] in [[0, 1], [1, 2], [3, 2], [0, 3]] {
+            let (a, b) = (corners[from], corners[to]);
+            let zero = match enclosure.value.is_unbroken() {
+                true => self.along([a, b], [duals[from], duals[to]], enclosure.centre.width()),
+                false => self.along_broken([a, b], [self.probe.chart.point(a), self.probe.chart.point(b)], f64::NAN),
+            };
+            zeros.extend(zero.filter(|zero| zeros.iter().all(|other| other.place.distance(zero.place) > 1e-4 * cell.size())));
+        }
+        zeros
+    }
+
+    /// A zero on a segment along which the function is continuous.
+    fn along(&self, [a, b]: [DVec2; 2], duals: [(f64, DVec2); 2], noise: f64) -> Option<Zero> {
+        let mut ends = duals.map(|(value, gradient)| (value, gradient.dot(b - a)));
+        let at = |share: f64| {
+            let (value, gradient) = self.probe.dual(a.lerp(b, share));
+            (value, gradient.dot(b - a))
+        };
+        let is_clear = ends.map(|(value, _)| value.abs() > noise);
+        let crosses = (ends[0].0 < 0.0) != (ends[1].0 < 0.0);
+        if is_clear != [true; 2] && !(crosses && smooth::changes_sign_for_certain(self.probe, a.midpoint(b), usize::from(a.x == b.x))) {
+            // A sign within rounding of zero says nothing, but the slopes can still show a turn.
+            let side = match is_clear {
+                [true, _] => ends[0].0,
+                [_, true] => ends[1].0,
+                _ => ends[1].1 - ends[0].1,
+            };
+            ends = ends.map(|(_, slope)| (side, slope));
+        }
+        match approach(ends, 2e-3, at)? {
+            Approach::Crosses(share) => Some(Zero { place: a.lerp(b, share), sides: Signs::CROSSING }),
+            Approach::Turns(share) => self.at_turn(a.lerp(b, share), ends[0].0 < 0.0),
+        }
+    }
+
+    /// A place where the function turns back is a zero if it got there, or got past.
+    fn at_turn(&self, place: DVec2, from_below: bool) -> Option<Zero> {
+        let (value, side) = (self.probe.bracket(place), if from_below { Signs::NEGATIVE } else { Signs::POSITIVE });
+        if value.is_unbroken() && !value.contains(0.0) && Signs::within(value) != side {
+            return Some(Zero { place, sides: Signs::CROSSING });
+        }
+        self.probe.vanishes_at(place).then_some(Zero { place, sides: side })
+    }
+
+    /// A zero on a segment with a jump, a pole or a domain's edge in it. The search halves the
+    /// segment in the function's own plane, where f64 is finest near the origin.
+    fn along_broken(&mut self, pixels: [DVec2; 2], [a, b]: [DVec2; 2], first_width: f64) -> Option<Zero> {
+        let tape = self.probe.tape;
+        let range = tape.value([Interval::between(a.x, b.x), Interval::between(a.y, b.y)]);
+        if !range.contains(0.0) || !self.spend() {
+            return None;
+        }
+        let ends = [a, b].map(|end| {
+            let dual = tape.dual(end.to_array());
+            (dual.value, DVec2::from_array(dual.slopes).dot(b - a))
+        });
+        let (length, place) = (pixels[0].distance(pixels[1]), pixels[0].midpoint(pixels[1]));
+        if range.is_unbroken() {
+            let certain = |end: DVec2| Some(tape.value(end.to_array().map(Interval::point))).filter(|value| !value.is_lost() && value.width() < 1e-3 * (ends[0].0 - ends[1].0).abs().max(value.clearance()));
+            return if (ends[0].0 < 0.0) != (ends[1].0 < 0.0) {
+                certain(a).and(certain(b))?;
+                let share = root_between((0.0, ends[0].0), (1.0, ends[1].0), 2e-3 / length, |share| tape.value(a.lerp(b, share).to_array()));
+                Some(Zero { place: pixels[0].lerp(pixels[1], share), sides: Signs::CROSSING })
+            } else if length > 1e-3 {
+                self.along(pixels, pixels.map(|end| self.probe.dual(end)), 0.0)
+            } else {
+                None
+            };
+        }
+
+        let first_width = if first_width.is_nan() { range.width() } else { first_width };
+        // How many lengths of the segment the tangent at each end needs to reach zero, going inwards.
+        let reaches = [-ends[0].0 / ends[0].1, ends[1].0 / ends[1].1];
+        let is_hopeless = |end: usize| match range.is_bounded() {
+            _ if ends[end].0.is_nan() => !ends[1 - end].0.is_nan(),
+            true => range.jumps() && length < 0.01 && reaches[end].abs() > 4.0,
+            false => length < 0.3 && (-2.0..0.0).contains(&reaches[end]) && ends[end].0.abs() > 0.0 && !ends[1 - end].0.is_nan(),
+        };
+        if is_hopeless(0) && is_hopeless(1) {
+            return None;
+        }
+        let axis = usize::from((b - a).y.abs() > (b - a).x.abs());
+        let Some(cut) = split(a[axis], b[axis]).filter(|_| length > 1e-13 || !range.is_bounded()) else {
+            // The function may be zero on the very edge of its domain.
+            let side = Signs::of(ends[0].0) | Signs::of(ends[1].0) | Signs::of(range.mid());
+            let is_zero = !range.jumps() && range.width() <= 1e-3 * first_width;
+            return is_zero.then_some(Zero { place, sides: side });
+        };
+        let share = (cut - a[axis]) / (b[axis] - a[axis]);
+        let (mut middle, pixel) = (a + (b - a) * share, pixels[0].lerp(pixels[1], share));
+        middle[axis] = cut;
+        self.along_broken([pixels[0], pixel], [a, middle], first_width).or_else(|| self.along_broken([pixel, pixels[1]], [middle, b], first_width))
+    }
+
+    /// Heads for the least absolute value by conjugate gradients, to find a lone point or a speck.
+    fn lowest_point(&self, cell: Cell, enclosure: &Enclosure) -> Option<Zero> {
+        let (mut place, mut last) = (cell.centre(), None::<(DVec2, DVec2)>);
+        let (start, gradient) = self.probe.dual(place);
+        let scale = direction(gradient).1.copysign(start);
+        if !enclosure.value.is_unbroken() {
+            return None;
+        } else if !scale.is_normal() {
+            return self.at_turn(place, enclosure.value.hi <= 0.0);
+        }
+        for round in 0..16 {
+            let gradient = self.probe.dual(place).1 / scale;
+            let heading = match last.filter(|_| round % 2 == 1) {
+                Some((before, heading)) => heading * (gradient.dot(gradient - before) / before.length_squared()).max(0.0) - gradient,
+                None => -gradient,
+            };
+            let step = direction(heading).0 * 1.5 * cell.size();
+            let slope = |share: f64| self.probe.dual(place + step * share).1.dot(step) / scale;
+            let (leaving, arriving) = (gradient.dot(step), slope(1.0));
+            if !(leaving < 0.0 && arriving > 0.0) {
+                return None;
+            }
+            let share = root_between((0.0, leaving), (1.0, arriving), 1e-12, slope);
+            (place, last) = (place + step * share, Some((gradient, heading)));
+            if !cell.grown(0.75 * cell.size()).contains(place) {
+                return None;
+            } else if let Some(zero) = self.at_turn(place, start < 0.0) {
+                return Some(zero);
+            } else if share < 1e-11 {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Follows the quarters that intervals cannot clear. Where intervals merely overestimate, what
+    /// they claim beyond zero shrinks with the cell, and after `patience` such steps the trail is dropped.
+    fn descend(&mut self, cell: Cell, enclosure: &Enclosure, patience: usize) -> Option<Zero> {
+        let (place, value) = (cell.centre(), enclosure.value);
+        let side = cell.corners().into_iter().chain([place]).fold(Signs::NONE, |signs, corner| signs | Signs::of(self.probe.value(corner)));
+        let is_flipped = side.meets(Signs::NEGATIVE) && side.meets(Signs::POSITIVE) && value.is_unbroken();
+        if is_flipped && enclosure.centre.clearance() > 0.0 && cell.corners().iter().all(|&corner| self.probe.bracket(corner).clearance() > 0.0) {
+            return Some(Zero { place, sides: Signs::CROSSING });
+        } else if cell.size() < 1e-9f64.max(4.0 * self.probe.chart.grain(place)) {
+            let turns = !value.is_unbroken() || enclosure.least_slope() == 0.0;
+            return (turns && self.probe.vanishes_at(place)).then_some(Zero { place, sides: side });
+        }
+        let overshoot = |value: Interval| if side.meets(Signs::NEGATIVE) { value.hi } else { -value.lo };
+        let mut quarters = cell.quarters().map(|quarter| (quarter, self.probe.enclose(quarter)));
+        quarters.sort_by(|a, b| overshoot(b.1.value).total_cmp(&overshoot(a.1.value)));
+        quarters.into_iter().filter(|(_, inner)| inner.value.contains(0.0)).find_map(|(quarter, inner)| {
+            let shrinks = overshoot(inner.value) > 0.0 && overshoot(inner.value) < 0.6 * overshoot(value);
+            let patience = patience.checked_sub(usize::from(shrinks))?;
+            match smooth::trace(self.probe, quarter, &inner) {
+                Some(arc) => arc.points.first().map(|&place| Zero { place, sides: Signs::CROSSING }),
+                None => self.spend().then(|| self.descend(quarter, &inner, patience))?,
+            }
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! Loose pieces to few, long, compact paths.
+
+use std::fmt::Write;
+
+use glam::{DVec2, IVec2};
+use rustc_hash::FxHashMap;
+
+/// Ends this close are the same point.
+const JOIN: f64 = 0.05;
+
+/// Joins pieces end to end.
+pub fn chained(pieces: &[[DVec2; 2]]) -> Vec<Vec<DVec2>> {
+    let key = |point: DVec2| (point / JOIN).floor().as_ivec2();
+    let mut ends: FxHashMap<IVec2, Vec<(usize, usize)>> = FxHashMap::default();
+    for (index, piece) in pieces.iter().enumerate() {
+        (0..2).for_each(|end| ends.entry(key(piece[end])).or_default().push((index, end)));
+    }
+    let mut is_used = vec![false; pieces.len()];
+    let mut lines = Vec::new();
+    for first in 0..pieces.len() {
+        if std::mem::replace(&mut is_used[first], true) {
+            continue;
+        }
+        let mut line = pieces[first].to_vec();
+        for _ in 0..2 {
+            while let Some((index, end)) = [4, 1, 3, 5, 7, 0, 2, 6, 8].into_iter().find_map(|cell| {
+                let near = ends.get_mut(&(key(line[line.len() - 1]) + IVec2::new(cell % 3, cell / 3) - 1))?;
+                near.retain(|(index, _)| !is_used[*index]);
+                near.first().copied()
+            }) {
+                is_used[index] = true;
+                line.push(pieces[index][1 - end]);
+            }
+            line.reverse();
+        }
+        lines.push(line);
+    }
+    lines
+}
+
+pub fn is_closed(line: &[DVec2]) -> bool {
+    line.len() > 3 && line[0].distance(line[line.len() - 1]) < 3.0 * JOIN
+}
+
+/// Drops the points that move the line by less than `tolerance`, after Douglas and Peucker.
+pub fn simplified(line: &[DVec2], tolerance: f64) -> Vec<DVec2> {
+    // Long lines are cut first, which keeps the worst case linear.
+    let mut spans: Vec<(usize, usize)> = (0..line.len() - 1).step_by(8192).map(|from| (from, (from + 8192).min(line.len() - 1))).rev().collect();
+    let mut kept = vec![line[0]];
+    while let Some((from, to)) = spans.pop() {
+        let (start, run) = (line[from], line[to] - line[from]);
+        let offset = |point: DVec2| point.distance_squared(start + run * ((point - start).dot(run) / run.length_squared().max(1e-30)).clamp(0.0, 1.0));
+        match (from + 1..to).map(|index| (index, offset(line[index]))).max_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((index, offset)) if offset > tolerance * tolerance => spans.extend([(index, to), (from, index)]),
+            _ => kept.push(line[to]),
+        }
+    }
+    kept
+}
+
+/// Appends a line to an SVG path, in hundredths of a point.
+pub fn write_line(data: &mut String, line: &[DVec2], pixels_per_point: f64, closed: bool) {
+    for (index, point) in line[..line.len() - usize::from(closed && line.len() > 2)].iter().enumerate() {
+        let point = (*point / pixels_per_point * 100.0).round() / 100.0 + 0.0;
+        _ = write!(data, "{}{} {}", ["M", "L", " "][index.min(2)], point.x, point.y);
+    }
+    data.push_str(if closed { "Z" } else { "" });
+}

@@ -1,0 +1,33 @@
+//! The embedded typefaces.
+
+use std::sync::Arc;
+
+use egui::{FontData, FontDefinitions, FontFamily, FontId};
+
+/// What an SVG viewer should set labels in.
+pub const FONT_NAMES: &str = "Inter, Helvetica, Arial, sans-serif";
+
+pub fn install_fonts(context: &egui::Context) {
+    let faces: [(&str, &[u8]); 4] = [
+        ("text", include_bytes!("../../assets/fonts/Inter-Regular.otf")),
+        ("bold", include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
+        ("math", include_bytes!("../../assets/fonts/STIXTwoMath.ttf")),
+        ("icons", include_bytes!("../../assets/fonts/Lucide.ttf")),
+    ];
+    let mut fonts = FontDefinitions::default();
+    fonts.font_data.extend(faces.map(|(name, bytes)| (name.to_owned(), Arc::new(FontData::from_static(bytes)))));
+    let fallbacks = fonts.families[&FontFamily::Monospace].clone();
+    for (family, first) in [(FontFamily::Proportional, "text"), (bold_font(0.0).family, "bold"), (math_font(0.0).family, "math")] {
+        let own = [first, "icons", "text", "math"].map(String::from);
+        fonts.families.insert(family, own.into_iter().chain(fallbacks.clone()).collect());
+    }
+    context.set_fonts(fonts);
+}
+
+pub fn bold_font(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("bold".into()))
+}
+
+pub fn math_font(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("math".into()))
+}

@@ -1,0 +1,51 @@
+//! A picture as a shape that egui can paint.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, ScreenDescriptor};
+use glam::{DAffine2, DVec2};
+
+use crate::render::{Gpu, Picture, Sheet};
+
+/// Holds the last picture on the GPU, so that a repaint uploads nothing.
+pub struct Easel {
+    gpu: Arc<Gpu>,
+    loaded: Mutex<(Sheet, Weak<Picture>, bool)>,
+}
+
+impl Easel {
+    pub fn new(gpu: Arc<Gpu>) -> Arc<Self> {
+        Arc::new(Self { loaded: Mutex::new((Sheet::new(&gpu), Weak::new(), false)), gpu })
+    }
+}
+
+pub struct Plots {
+    pub easel: Arc<Easel>,
+    pub picture: Arc<Picture>,
+    pub dark: bool,
+    /// Not the identity while a picture of an earlier view stands in.
+    pub viewport_from_picture: DAffine2,
+    pub viewport_size: DVec2,
+}
+
+impl Plots {
+    pub fn callback(self, rect: egui::Rect) -> egui::PaintCallback {
+        Callback::new_paint_callback(rect, self)
+    }
+}
+
+impl CallbackTrait for Plots {
+    fn prepare(&self, _: &wgpu::Device, _: &wgpu::Queue, _: &ScreenDescriptor, _: &mut wgpu::CommandEncoder, _: &mut CallbackResources) -> Vec<wgpu::CommandBuffer> {
+        let (sheet, picture, dark) = &mut *self.easel.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if picture.as_ptr() != Arc::as_ptr(&self.picture) || *dark != self.dark {
+            sheet.load(&self.easel.gpu, &self.picture, self.dark);
+            (*picture, *dark) = (Arc::downgrade(&self.picture), self.dark);
+        }
+        sheet.place(&self.easel.gpu, self.viewport_from_picture, self.viewport_size);
+        Vec::new()
+    }
+
+    fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, _: &CallbackResources) {
+        self.easel.loaded.lock().unwrap_or_else(PoisonError::into_inner).0.draw(pass);
+    }
+}

@@ -1,0 +1,5 @@
+#![windows_subsystem = "windows"]
+
+fn main() -> std::process::ExitCode {
+    zeroset::cli::run()
+}

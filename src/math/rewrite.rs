@@ -1,0 +1,114 @@
+//! Rewrites of the graph: substitution, solving for a variable, and splitting into factors.
+
+use rustc_hash::FxHashMap;
+
+use super::{Id, Node, Op, Sym, Var};
+
+impl<'g> Sym<'g> {
+    /// The nodes of this expression that use `var`, in order of evaluation.
+    pub(super) fn dependents(self, var: Var) -> Vec<Id> {
+        let mut nodes = self.graph.below(&[self.id], |sym| if sym.uses(var) { 3 } else { 0 });
+        nodes.retain(|&id| self.graph.sym(id).uses(var));
+        nodes
+    }
+
+    /// Whether `var` occurs at all, free or as a loop's counter.
+    pub(super) fn mentions(self, var: Var) -> bool {
+        let nodes = self.graph.below(&[self.id], |_| 3).into_iter().map(|id| self.graph.sym(id).node());
+        nodes.into_iter().any(|node| matches!(node, Node::Var(other) | Node::Loop(_, other, _) if other == var))
+    }
+
+    /// Replaces free variables, all at once.
+    pub fn substitute(self, values: &[(Var, Sym<'g>)]) -> Self {
+        let graph = self.graph;
+        let order = graph.below(&[self.id], |sym| match sym.node() {
+            _ if !values.iter().any(|(var, _)| sym.uses(*var)) => 0,
+            Node::Loop(..) => 2,
+            _ => 3,
+        });
+        let mut done: FxHashMap<Id, Sym<'g>> = FxHashMap::default();
+        for id in order {
+            let sym = graph.sym(id);
+            let mut relevant = values.iter().filter(|(var, _)| sym.uses(*var));
+            let new = match (sym.node(), relevant.next()) {
+                (_, None) | (Node::Number(_) | Node::One, _) => sym,
+                (Node::Var(_), Some((_, value))) => *value,
+                (Node::Apply(op, [a, b]), _) => done[&a].with(op, done[&b]),
+                (Node::Select([condition, yes, no]), _) => done[&condition].select(done[&yes], done[&no]),
+                (Node::Loop(fold, counter, [from, to, body]), _) => {
+                    let unshadowed: Vec<_> = values.iter().copied().filter(|(var, _)| *var != counter).collect();
+                    graph.sym(body).substitute(&unshadowed).fold(fold, counter, done[&from], done[&to])
+                }
+            };
+            done.insert(id, new);
+        }
+        done[&self.id]
+    }
+
+    /// The value of `var` at which this expression is zero, if undoing sums and
+    /// multiplications by numbers isolates it.
+    pub fn solved_for(self, var: Var) -> Option<Self> {
+        let (mut side, mut rest) = (self, None::<Self>);
+        while !side.is(var) {
+            let Node::Apply(op, operands) = side.node() else { return None };
+            let [a, b] = operands.map(|id| self.graph.sym(id));
+            let (inner, other) = if a.uses(var) { (a, b) } else { (b, a) };
+            let scales = other.constant().is_some_and(|factor| factor != 0.0 && factor.is_finite());
+            rest = match op {
+                Op::Neg => rest.map(|rest| -rest),
+                _ if a.uses(var) == b.uses(var) => return None,
+                Op::Add => Some(rest.map_or(-other, |rest| rest - other)),
+                Op::Sub if a.uses(var) => Some(rest.map_or(other, |rest| rest + other)),
+                Op::Sub => Some(rest.map_or(other, |rest| other - rest)),
+                Op::Mul if scales => rest.map(|rest| rest / other),
+                Op::Div if scales && a.uses(var) => rest.map(|rest| rest * other),
+                _ => return None,
+            };
+            side = inner;
+        }
+        Some(rest.unwrap_or(self.number(0.0)))
+    }
+
+    /// Whether `var` occurs only in steadily turning angles, so that samples can show a period.
+    pub fn is_wave_in(self, var: Var) -> bool {
+        let turns_steadily = |sym: Sym<'_>| match sym.node() {
+            Node::Apply(Op::Sin | Op::Cos | Op::Tan, [angle, _]) => sym.graph.sym(angle).slope(var).constant().is_some(),
+            _ => false,
+        };
+        let nodes = self.graph.below(&[self.id], |sym| if sym.uses(var) && !turns_steadily(sym) { 3 } else { 0 });
+        !nodes.contains(&self.graph.var(var).id)
+    }
+
+    /// An expression with the sign of `self - other`.
+    pub fn excess_over(self, other: Self) -> Self {
+        match (self.node(), other.node()) {
+            _ if other.constant() == Some(0.0) => self,
+            // Both sides may leave the range of f64 long before their arguments do.
+            (Node::Apply(Op::Exp, [a, _]), Node::Apply(Op::Exp, [b, _])) => self.graph.sym(a) - self.graph.sym(b),
+            _ => self - other,
+        }
+    }
+
+    /// Simpler expressions, one of which is zero exactly where this one is, if it is defined.
+    pub fn factors(self) -> Vec<Self> {
+        let (mut pending, mut seen, mut factors) = (vec![self.id], Vec::new(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if seen.contains(&id) {
+                continue;
+            }
+            seen.push(id);
+            let sym = self.graph.sym(id);
+            let is_positive = |id: Id| self.graph.sym(id).constant().is_some_and(|n| n > 0.0);
+            match sym.node() {
+                _ if seen.len() > 256 => factors.push(sym),
+                Node::Apply(Op::Mul, operands) => pending.extend(operands),
+                Node::Apply(Op::Div | Op::Neg | Op::Square | Op::Abs | Op::Sqrt | Op::Cbrt | Op::Sign, [a, _]) => pending.push(a),
+                Node::Apply(Op::Pow, [a, b]) if is_positive(b) => pending.push(a),
+                Node::Apply(Op::Exp, _) => {}
+                _ if sym.constant().is_some_and(|n| n != 0.0) => {}
+                _ => factors.push(sym),
+            }
+        }
+        factors
+    }
+}

@@ -1,0 +1,333 @@
+//! An expression and its gradient as a flat program, which runs on any kind of number.
+
+use std::cell::Cell;
+use std::hash::{Hash, Hasher};
+use std::ops::{Add, Mul};
+use std::thread::LocalKey;
+
+use rustc_hash::FxHashMap;
+
+use super::{Fold, Graph, Id, Interval, Node, Op, Sym, Var, quadrature};
+
+/// The most terms that one evaluation may add or multiply, nested loops included.
+pub const MAX_TERMS: f64 = 100_000.0;
+
+/// Slots hold the two inputs, then the constants, then the result of each step in turn.
+#[derive(Clone, Debug)]
+pub struct Tape {
+    pub constants: Vec<f64>,
+    pub steps: Vec<Step>,
+    /// The slots of the value and of its slope by each input.
+    pub outputs: [u32; 3],
+    /// How many steps the value alone needs.
+    value_steps: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Apply(Op, [u32; 2]),
+    Select([u32; 3]),
+    Loop(Box<Loop>),
+}
+
+/// The counter and the body's results take the next slots, and give them back afterwards.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Loop {
+    pub fold: Fold,
+    pub limits: [u32; 2],
+    pub body: Vec<Step>,
+    pub result: u32,
+}
+
+/// A value with its slope by each input.
+#[derive(Clone, Copy, Debug)]
+pub struct Dual<T> {
+    pub value: T,
+    pub slopes: [T; 2],
+}
+
+pub trait Number: Copy + 'static {
+    /// Reused slots, so that an evaluation allocates nothing.
+    const SCRATCH: &'static LocalKey<Cell<Vec<Self>>>;
+    fn enclosing(range: Interval) -> Self;
+    fn range(self) -> Interval;
+    fn apply(op: Op, a: Self, b: Self) -> Self;
+
+    #[inline]
+    fn exactly(value: f64) -> Self {
+        Self::enclosing(Interval::point(value))
+    }
+
+    fn select(self, yes: Self, no: Self) -> Self {
+        match self.range() {
+            Interval { lo: 1.0, .. } => yes,
+            Interval { hi: 1.0, .. } => Self::enclosing(yes.range().either(no.range())),
+            _ => no,
+        }
+    }
+}
+
+thread_local! {
+    static VALUES: Cell<Vec<f64>> = const { Cell::new(Vec::new()) };
+    static INTERVALS: Cell<Vec<Interval>> = const { Cell::new(Vec::new()) };
+}
+
+impl Number for f64 {
+    const SCRATCH: &'static LocalKey<Cell<Vec<Self>>> = &VALUES;
+    fn enclosing(range: Interval) -> Self {
+        if range.is_partial() { f64::NAN } else { range.mid() }
+    }
+    fn range(self) -> Interval {
+        Interval::point(self)
+    }
+    #[inline(always)]
+    fn apply(op: Op, a: Self, b: Self) -> Self {
+        op.value(a, b)
+    }
+    #[inline]
+    fn exactly(value: f64) -> Self {
+        value
+    }
+}
+
+impl Number for Interval {
+    const SCRATCH: &'static LocalKey<Cell<Vec<Self>>> = &INTERVALS;
+    fn enclosing(range: Interval) -> Self {
+        range
+    }
+    fn range(self) -> Interval {
+        self
+    }
+    #[inline(always)]
+    fn apply(op: Op, a: Self, b: Self) -> Self {
+        op.range(a, b)
+    }
+}
+
+impl Tape {
+    /// A function of x and y.
+    pub fn of_plane(value: Sym<'_>) -> Self {
+        Self::compile([value, value.slope(Var::X), value.slope(Var::Y)], [Var::X, Var::Y])
+    }
+
+    /// A function of its first input alone.
+    pub fn of_one(value: Sym<'_>, var: Var) -> Self {
+        Self::compile([value, value.slope(var), value.number(0.0)], [var, var])
+    }
+
+    /// A function of x and y whose slopes are not needed.
+    pub fn plain(value: Sym<'_>) -> Self {
+        Self::compile([value; 3], [Var::X, Var::Y])
+    }
+
+    fn compile(outputs: [Sym<'_>; 3], inputs: [Var; 2]) -> Self {
+        let graph = outputs[0].graph;
+        let roots = outputs.map(|sym| sym.id);
+        let mut slots = FxHashMap::from_iter([(graph.var(inputs[1]).id, 1), (graph.var(inputs[0]).id, 0)]);
+        let mut constants = Vec::new();
+        for id in graph.below(&roots, |_| 3) {
+            let sym = graph.sym(id);
+            // A variable that nothing binds is undefined.
+            let unbound = matches!(sym.node(), Node::Var(_)) && !slots.contains_key(&id);
+            if let Some(constant) = sym.constant().or(unbound.then_some(f64::NAN)) {
+                slots.insert(id, 2 + constants.len() as u32);
+                constants.push(constant);
+            }
+        }
+        let mut scope = Scope { graph, slots, first_slot: 2 + constants.len() as u32, steps: Vec::new() };
+        scope.compute(&roots[..1]);
+        let value_steps = scope.steps.len();
+        scope.compute(&roots[1..]);
+        Self { constants, outputs: roots.map(|id| scope.slots[&id]), steps: scope.steps, value_steps }
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Loop(_)))
+    }
+
+    /// Whether the value depends on this input.
+    pub fn reads(&self, input: usize) -> bool {
+        fn any_reads(steps: &[Step], slot: u32) -> bool {
+            steps.iter().any(|step| match step {
+                Step::Apply(_, operands) => operands.contains(&slot),
+                Step::Select(operands) => operands.contains(&slot),
+                Step::Loop(inner) => inner.limits.contains(&slot) || inner.result == slot || any_reads(&inner.body, slot),
+            })
+        }
+        self.outputs[0] == input as u32 || any_reads(&self.steps, input as u32)
+    }
+
+    /// The steps that one evaluation takes, roughly.
+    pub fn cost(&self) -> f64 {
+        self.cost_of(&self.steps)
+    }
+
+    fn cost_of(&self, steps: &[Step]) -> f64 {
+        let constant = |slot: u32| self.constants.get((slot as usize).wrapping_sub(2));
+        let cost = |step: &Step| match step {
+            Step::Loop(inner) => match (inner.fold, inner.limits.map(constant)) {
+                (Fold::Sum | Fold::Product, [Some(from), Some(to)]) => (to - from + 1.0).max(0.0),
+                _ => 100.0,
+            }.mul(1.0 + self.cost_of(&inner.body)),
+            _ => 1.0,
+        };
+        steps.iter().map(cost).fold(0.0, Add::add)
+    }
+
+    #[inline]
+    fn with_value<T: Number, R>(&self, inputs: [T; 2], then: impl FnOnce(T, &mut Machine<T>) -> R) -> R {
+        let mut machine = Machine { slots: T::SCRATCH.take(), terms_left: MAX_TERMS };
+        machine.slots.clear();
+        machine.slots.extend(inputs);
+        machine.slots.extend(self.constants.iter().map(|&constant| T::exactly(constant)));
+        machine.run(&self.steps[..self.value_steps]);
+        let result = then(machine.slots[self.outputs[0] as usize], &mut machine);
+        T::SCRATCH.set(machine.slots);
+        result
+    }
+
+    pub fn value<T: Number>(&self, inputs: [T; 2]) -> T {
+        self.with_value(inputs, |value, _| value)
+    }
+
+    pub fn dual<T: Number>(&self, inputs: [T; 2]) -> Dual<T> {
+        self.dual_if(inputs, |_| true)
+    }
+
+    /// Works out the slopes only if the value is `wanted`. Otherwise they are unknown.
+    pub fn dual_if<T: Number>(&self, inputs: [T; 2], wanted: impl FnOnce(T) -> bool) -> Dual<T> {
+        self.with_value(inputs, |value, machine| {
+            if !wanted(value) {
+                return Dual { value, slopes: [T::enclosing(Interval::UNKNOWN); 2] };
+            }
+            machine.terms_left = 2.0 * MAX_TERMS;
+            machine.run(&self.steps[self.value_steps..]);
+            Dual { value, slopes: [1, 2].map(|output| machine.slots[self.outputs[output] as usize]) }
+        })
+    }
+}
+
+impl Hash for Tape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (bytemuck::cast_slice::<f64, u64>(&self.constants), &self.steps, self.outputs).hash(state);
+    }
+}
+
+/// The steps of the whole tape, or of one loop's body.
+struct Scope<'g> {
+    graph: &'g Graph,
+    slots: FxHashMap<Id, u32>,
+    first_slot: u32,
+    steps: Vec<Step>,
+}
+
+impl Scope<'_> {
+    fn compute(&mut self, roots: &[Id]) {
+        let order = self.graph.below(roots, |sym| match sym.node() {
+            _ if self.slots.contains_key(&sym.id) => 0,
+            Node::Loop(..) => 2,
+            _ => 3,
+        });
+        for id in order {
+            let step = match self.graph.sym(id).node() {
+                _ if self.slots.contains_key(&id) => continue,
+                Node::Apply(op, operands) => Step::Apply(op, operands.map(|id| self.slots[&id])),
+                Node::Select(operands) => Step::Select(operands.map(|id| self.slots[&id])),
+                Node::Loop(fold, counter, [from, to, body]) => {
+                    let (steps, result) = self.body(counter, body);
+                    Step::Loop(Box::new(Loop { fold, limits: [self.slots[&from], self.slots[&to]], body: steps, result }))
+                }
+                Node::Number(_) | Node::One | Node::Var(_) => unreachable!("leaves have slots"),
+            };
+            self.slots.insert(id, self.next_slot());
+            self.steps.push(step);
+        }
+    }
+
+    fn next_slot(&self) -> u32 {
+        self.first_slot + self.steps.len() as u32
+    }
+
+    fn body(&mut self, counter: Var, body: Id) -> (Vec<Step>, u32) {
+        let graph = self.graph;
+        let mut invariant = graph.below(&[body], |sym| match sym.node() {
+            _ if !sym.uses(counter) => 0,
+            Node::Loop(..) => 2,
+            _ => 3,
+        });
+        invariant.retain(|&id| !graph.sym(id).uses(counter));
+        self.compute(&invariant);
+
+        let is_leaf = |id: Id| graph.sym(id).node().operands().is_empty();
+        let visible = graph.below(&[body], |_| 3).into_iter().filter(|&id| is_leaf(id) || invariant.binary_search(&id).is_ok());
+        let mut slots: FxHashMap<Id, u32> = visible.filter_map(|id| Some((id, *self.slots.get(&id)?))).collect();
+        slots.insert(graph.var(counter).id, self.next_slot());
+        let mut inner = Scope { graph, slots, first_slot: self.next_slot() + 1, steps: Vec::new() };
+        inner.compute(&[body]);
+        (inner.steps, inner.slots[&body])
+    }
+}
+
+struct Machine<T> {
+    slots: Vec<T>,
+    terms_left: f64,
+}
+
+impl<T: Number> Machine<T> {
+    fn run(&mut self, steps: &[Step]) {
+        for step in steps {
+            let slot = |index: u32| self.slots[index as usize];
+            let result = match step {
+                Step::Apply(op, [a, b]) => T::apply(*op, slot(*a), slot(*b)),
+                Step::Select([condition, yes, no]) => slot(*condition).select(slot(*yes), slot(*no)),
+                Step::Loop(inner) => self.repeat(inner),
+            };
+            self.slots.push(result);
+        }
+    }
+
+    fn term(&mut self, inner: &Loop, counter: T) -> T {
+        self.terms_left -= 1.0;
+        if self.terms_left < 0.0 {
+            return T::exactly(f64::NAN);
+        }
+        let mark = self.slots.len();
+        self.slots.push(counter);
+        self.run(&inner.body);
+        let term = self.slots[inner.result as usize];
+        self.slots.truncate(mark);
+        term
+    }
+
+    #[inline(never)]
+    fn repeat(&mut self, inner: &Loop) -> T {
+        let [from, to] = inner.limits.map(|slot| self.slots[slot as usize].range());
+        let (op, mut total) = match inner.fold {
+            _ if from.is_empty() || to.is_empty() => return T::exactly(f64::NAN),
+            Fold::Integral => return quadrature::integrate(from, to, |t| self.term(inner, t)),
+            Fold::Sum => (Op::Add, T::exactly(0.0)),
+            Fold::Product => (Op::Mul, T::exactly(1.0)),
+        };
+        let (from, to) = (from.stepping(f64::round), to.stepping(f64::round));
+        let too_long = |terms: f64| terms.is_nan() || terms >= self.terms_left;
+        if too_long(to.lo - from.hi) && from.is_bounded() {
+            return T::exactly(f64::NAN);
+        } else if !from.is_point() || too_long(to.hi - from.lo) {
+            return T::enclosing(Interval::UNKNOWN);
+        }
+        // Where the upper limit is uncertain, any of several partial results may be the answer.
+        let mut earlier = Interval::UNDEFINED;
+        for index in 0..(to.hi - from.lo + 1.0) as u32 {
+            let counter = from.lo + f64::from(index);
+            if counter > to.lo {
+                earlier = if counter - 1.0 <= to.lo.max(from.lo - 1.0) { total.range() } else { earlier.either(total.range()) };
+            }
+            total = T::apply(op, total, self.term(inner, T::exactly(counter)));
+        }
+        if from.is_unbroken() && to.is_unbroken() {
+            return total;
+        }
+        let total = if to.is_point() { total.range() } else { earlier.either(total.range()) };
+        T::enclosing(total.with_flaws_of(from).with_flaws_of(to))
+    }
+}

@@ -1,0 +1,210 @@
+//! The graphics device, its pipelines, and textures to draw into.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::wgsl;
+use crate::math::Tape;
+
+pub const NO_ADAPTER: &str = "zeroset found no graphics driver that it can use. Install or update your graphics card's driver. \
+    On Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers libvulkan1` also works without a graphics card.";
+
+const MAX_CACHED_SHADERS: usize = 512;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{NO_ADAPTER} ({0})")]
+pub struct NoAdapter(pub String);
+
+/// How to get a shader that is not ready. Until it is, the CPU draws the same picture.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compile {
+    Now,
+    InBackground,
+    Never,
+}
+
+/// What a generated shader draws.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Edge,
+    Field,
+}
+
+/// A pipeline, or the driver's complaint. Neither, if the function is not for the GPU.
+type Compiled = Result<Option<wgpu::RenderPipeline>, String>;
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub format: wgpu::TextureFormat,
+    pub(super) bindings: wgpu::BindGroupLayout,
+    /// In the order of `layer::Kind`.
+    fixed: [OnceLock<wgpu::RenderPipeline>; 4],
+    generated: Mutex<FxHashMap<u64, Arc<OnceLock<Compiled>>>>,
+    hasher: RandomState,
+    compiler: rayon::ThreadPool,
+}
+
+/// The limits of WebGL 2, which every back end meets, with textures of 8192 pixels.
+pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    let required_limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
+    wgpu::DeviceDescriptor { label: Some("zeroset"), required_limits, ..Default::default() }
+}
+
+impl Gpu {
+    pub fn headless() -> Result<Arc<Self>, NoAdapter> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| NoAdapter(error.to_string()))?;
+        let request = adapter.request_device(&device_descriptor(&adapter));
+        let (device, queue) = pollster::block_on(request).map_err(|error| NoAdapter(error.to_string()))?;
+        Ok(Self::new(device, queue, wgpu::TextureFormat::Rgba8Unorm))
+    }
+
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, format: wgpu::TextureFormat) -> Arc<Self> {
+        let uniform = |has_dynamic_offset| wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset, min_binding_size: None };
+        let words = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Uint,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let entries = [(0, uniform(false)), (1, uniform(true)), (2, words)]
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None });
+        let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let compiler = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(32 << 20).build().expect("threads can be started");
+        Arc::new(Self { device, queue, format, bindings, fixed: Default::default(), generated: Mutex::default(), hasher: RandomState::new(), compiler })
+    }
+
+    pub(super) fn fixed(&self, kind: usize) -> &wgpu::RenderPipeline {
+        let entries = [["even_vertex", "even"], ["stroked_vertex", "stroked"], ["baked_vertex", "baked"], ["baked_vertex", "baked_field"]];
+        self.fixed[kind].get_or_init(|| self.pipeline(&[wgsl::COMMON_SOURCE, wgsl::TILES_SOURCE].concat(), entries[kind]))
+    }
+
+    /// How many different shaders have been asked for.
+    pub fn shader_count(&self) -> usize {
+        self.generated.lock().unwrap_or_else(PoisonError::into_inner).len()
+    }
+
+    /// The pipeline for a function. Functions that differ only in their numbers share one.
+    pub(super) fn generated(self: &Arc<Self>, tape: &Tape, purpose: Purpose, compile: Compile) -> Compiled {
+        if compile == Compile::Never || !wgsl::is_affordable(tape) {
+            return Ok(None);
+        }
+        let key = self.hasher.hash_one((&tape.steps, tape.outputs, tape.constants.len(), purpose));
+        let mut cache = self.generated.lock().unwrap_or_else(PoisonError::into_inner);
+        if cache.len() >= MAX_CACHED_SHADERS && !cache.contains_key(&key) {
+            cache.clear();
+        }
+        let is_new = !cache.contains_key(&key);
+        let slot = cache.entry(key).or_default().clone();
+        drop(cache);
+        if compile == Compile::Now {
+            slot.get_or_init(|| self.compile(tape, purpose));
+        } else if is_new {
+            let (gpu, tape, slot) = (self.clone(), tape.clone(), slot.clone());
+            self.compiler.spawn(move || _ = slot.get_or_init(|| gpu.compile(&tape, purpose)));
+        }
+        slot.get().cloned().unwrap_or(Ok(None))
+    }
+
+    fn compile(&self, tape: &Tape, purpose: Purpose) -> Compiled {
+        let Some(source) = wgsl::shader_source(tape) else { return Ok(None) };
+        let entries = ["shaded_vertex", if purpose == Purpose::Edge { "edge" } else { "field" }];
+        self.guarded(|| Some(self.pipeline(&source, entries)))
+    }
+
+    /// Turns the device's errors during `work`, on this thread, into a result.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
+        use wgpu::ErrorFilter::*;
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(result), |error| Err(error.to_string()))
+    }
+
+    /// A pipeline that blends premultiplied colour over its target.
+    pub fn pipeline(&self, source: &str, [vertex, fragment]: [&str; 2]) -> wgpu::RenderPipeline {
+        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(fragment), source: wgpu::ShaderSource::Wgsl(source.into()) });
+        let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&self.bindings)], immediate_size: 0 };
+        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..self.format.into() };
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(fragment),
+            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState { module: &module, entry_point: Some(vertex), compilation_options: Default::default(), buffers: &[] },
+            fragment: Some(wgpu::FragmentState { module: &module, entry_point: Some(fragment), compilation_options: Default::default(), targets: &[Some(target)] }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+
+    pub(super) fn texture(&self, [width, height]: [u32; 2], format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        })
+    }
+
+    pub(super) fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size: size as u64, usage, mapped_at_creation: false })
+    }
+
+    /// Waits for all submitted work.
+    pub fn finish(&self) -> Result<(), String> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| error.to_string())
+    }
+}
+
+/// An image to draw into and read back.
+pub struct Target {
+    texture: wgpu::Texture,
+    view: wgpu::TextureView,
+    read_back: OnceLock<wgpu::Buffer>,
+}
+
+impl Target {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+        let texture = gpu.texture(size, gpu.format, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC);
+        Self { view: texture.create_view(&Default::default()), texture, read_back: OnceLock::new() }
+    }
+
+    /// Clears the image and submits one pass.
+    pub fn draw(&self, gpu: &Gpu, draw: impl FnOnce(&mut wgpu::RenderPass<'static>)) {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let attachment = wgpu::RenderPassColorAttachment { view: &self.view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+        draw(&mut encoder.begin_render_pass(&descriptor).forget_lifetime());
+        gpu.queue.submit([encoder.finish()]);
+    }
+
+    /// Hands each row of premultiplied RGBA to `take`, with its index.
+    pub fn read(&self, gpu: &Gpu, mut take: impl FnMut(usize, &[u8])) -> Result<(), String> {
+        let row = 4 * self.texture.width() as usize;
+        let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let buffer = self.read_back.get_or_init(|| gpu.buffer(stride * self.texture.height() as usize, wgpu::BufferUsages::MAP_READ));
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, self.texture.size());
+        gpu.queue.submit([encoder.finish()]);
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+        gpu.finish()?;
+        mapped.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
+        let bytes = buffer.get_mapped_range(..).map_err(|error| error.to_string())?;
+        bytes.chunks_exact(stride).enumerate().for_each(|(index, line)| take(index, &line[..row]));
+        drop(bytes);
+        buffer.unmap();
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! One plot as quads that do not overlap, so that a single pass can draw it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::DVec2;
+
+use super::ColorScale;
+use super::stroke::Pen;
+use crate::analysis::{Cell, Probe};
+
+/// Partner: `corner` in common.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Quad {
+    origin: [u16; 2],
+    size: [u16; 2],
+    detail: [u16; 2],
+    /// Where its words start.
+    data: u32,
+}
+
+/// The fixed shaders.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Even,
+    Stroked,
+    Baked,
+    BakedField,
+}
+
+/// The quads of one generated shader.
+pub struct Shaded {
+    pub pipeline: wgpu::RenderPipeline,
+    pub numbers: Vec<f64>,
+    pub quads: Vec<Quad>,
+}
+
+pub struct Layer {
+    /// The part of the picture that is drawn. Quads count from its top left.
+    window: Cell,
+    pub pen: Pen,
+    pub scale: Option<ColorScale>,
+    pub words: Vec<u32>,
+    /// By `Kind`.
+    pub fixed: [Vec<Quad>; 4],
+    pub shaded: Vec<Shaded>,
+}
+
+impl Layer {
+    pub fn new(window: Cell, pen: Pen) -> Self {
+        Self { window, pen, scale: None, words: Vec::new(), fixed: Default::default(), shaded: Vec::new() }
+    }
+
+    /// Nothing, if the cell is outside the window.
+    fn quad(&mut self, cell: Cell, detail: [u16; 2], words: &[u32]) -> Option<Quad> {
+        if !cell.overlaps(self.window) {
+            return None;
+        }
+        let (min, max) = (cell.min.max(self.window.min), cell.max.min(self.window.max));
+        let [origin, size] = [min - self.window.min, max - min].map(|pair| pair.as_u16vec2().to_array());
+        let data = self.words.len() as u32;
+        self.words.extend_from_slice(words);
+        Some(Quad { origin, size, detail, data })
+    }
+
+    pub fn add(&mut self, kind: Kind, cell: Cell, detail: [u16; 2], words: &[u32]) {
+        let quad = self.quad(cell, detail, words);
+        self.fixed[kind as usize].extend(quad);
+    }
+
+    /// Leaves a cell to the generated shader `self.shaded[batch]`. Partner: `shaded_vertex` in generated.wgsl.
+    pub fn shade(&mut self, batch: usize, cell: Cell, probe: &Probe<'_>, rule: u16, scale: f64) {
+        let corner: DVec2 = cell.min.max(self.window.min);
+        let (origin, [a, b, c, d]) = (probe.chart.point(corner), probe.chart.jacobian(corner).to_cols_array());
+        let quad = self.quad(cell, [rule, 0], &[origin.x, origin.y, a, b, c, d, scale].map(|number| (number as f32).to_bits()));
+        self.shaded[batch].quads.extend(quad);
+    }
+
+    /// Takes over the fixed quads of a part that was built separately.
+    pub fn append(&mut self, mut part: Self) {
+        let shift = self.words.len() as u32;
+        self.words.append(&mut part.words);
+        for (quads, more) in self.fixed.iter_mut().zip(part.fixed) {
+            quads.extend(more.into_iter().map(|quad| Quad { data: quad.data + shift, ..quad }));
+        }
+    }
+
+    /// The words that it takes up on the GPU.
+    pub fn size(&self) -> usize {
+        let quads = self.fixed.iter().chain(self.shaded.iter().map(|batch| &batch.quads));
+        self.words.len() + 4 * quads.map(Vec::len).sum::<usize>() + 260
+    }
+}

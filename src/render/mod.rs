@@ -1,0 +1,18 @@
+//! Plots to pixels: tiles, generated WGSL, pipelines and passes. Knows no egui.
+
+mod field;
+mod gpu;
+mod layer;
+mod picture;
+mod shape;
+mod sheet;
+mod single;
+mod stroke;
+mod wgsl;
+
+pub use field::ColorScale;
+pub use gpu::{Compile, Gpu, NO_ADAPTER, NoAdapter, Target, device_descriptor};
+pub use picture::{Canvas, Drawing, Picture, Studio, outline};
+pub use sheet::Sheet;
+pub use stroke::Pen;
+pub use wgsl::{OPS_SOURCE, evaluate_function, shader_source};
