@@ -23,6 +23,9 @@ struct Paint {
     // Where this layer's words and colours start.
     base: u32,
     colors: u32,
+    // Carries a layer that was drawn for an earlier view into the picture.
+    @align(16) zoom: vec2f,
+    shift: vec2f,
     // The constants of the generated function.
     numbers: array<vec4f, 16>,
 }
@@ -59,7 +62,7 @@ fn corner(vertex: u32) -> Corner {
     let which = vec2((0x32u >> (vertex % 6u)) & 1u, (0x2cu >> (vertex % 6u)) & 1u);
     let origin = halves(word(quad));
     let local = halves(word(quad + 1u)) * vec2f(which);
-    let position = vec4((origin + local) * placement.scale + placement.offset, 0.0, 1.0);
+    let position = vec4(((origin + local) * paint.zoom + paint.shift) * placement.scale + placement.offset, 0.0, 1.0);
     return Corner(position, origin, local, word(quad + 2u), paint.base + word(quad + 3u));
 }
 

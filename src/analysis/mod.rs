@@ -2,7 +2,11 @@
 //! docs/method.md explains the searches.
 
 mod chart;
+mod curve;
 mod effort;
+mod exact;
+mod features;
+mod fit;
 mod flow;
 mod outline;
 mod path;
@@ -16,6 +20,10 @@ use glam::DVec2;
 
 pub use chart::{Cell, Chart};
 pub use effort::{Doubt, Effort, TIME_LIMIT};
+pub use curve::{Curve, Spot};
+pub use exact::exact_form;
+pub use features::{Feature, Kind as FeatureKind, features};
+pub use fit::fit;
 pub use flow::{Flow, round_step, sampled};
 pub use path::follow;
 pub use probe::{Enclosure, Probe, direction};

@@ -141,10 +141,13 @@ impl Probe<'_> {
         for _ in 0..48 {
             let (value, gradient) = self.dual(place);
             let (normal, slope) = direction(gradient);
-            if value == 0.0 || (value / slope).abs() <= enough {
+            if value == 0.0 {
                 return Some(place);
             }
             place -= normal * (value / slope);
+            if (value / slope).abs() <= enough {
+                return Some(place);
+            }
             if !place.is_finite() || place.distance(start) > reach {
                 return None;
             }

@@ -272,7 +272,7 @@ impl<'a> Copies<'a> {
             copies.iter().any(|copy| {
                 let own = copy.transform_point2(place);
                 (0..2).all(|axis| self.pattern.bounds[axis].contains(own[axis]))
-                    && self.pattern.shape.decide(own.to_array().map(Interval::point), &|atom, region| {
+                    && self.pattern.shape.decide(own.to_array().map(Interval::point), FEW_COPIES, &|atom, region| {
                         Some(atom.holds.meets(Signs::of(atom.tape.value(region.map(Interval::mid)))))
                     }) == Some(true)
             })

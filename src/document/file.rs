@@ -76,9 +76,13 @@ impl Document {
         Ok(Self { rows: rows.into_iter().map(Arc::new).collect(), view, axes, degrees })
     }
 
+    pub fn is_picture(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png") || extension.eq_ignore_ascii_case("apng"))
+    }
+
     /// Reads a document, or a PNG that carries one.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        if Self::is_picture(path) {
             return Self::from_text(&carried_text(path)?);
         }
         let mut bytes = Vec::new();

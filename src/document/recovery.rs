@@ -28,15 +28,15 @@ struct Copy {
 }
 
 impl Recovery {
-    /// Takes a slot in `folder`. If `adopt`, it is the newest that holds abandoned work, if any does.
-    pub fn claim(folder: &Path, adopt: bool) -> io::Result<(Self, Option<Recovered>)> {
+    /// Takes a slot in `folder`. It is the newest that holds abandoned work which is `wanted`, if any does.
+    pub fn claim(folder: &Path, wanted: impl Fn(&Recovered) -> bool) -> io::Result<(Self, Option<Recovered>)> {
         fs::create_dir_all(folder)?;
         let mut copies: Vec<PathBuf> = fs::read_dir(folder)?.filter_map(|entry| Some(entry.ok()?.path())).collect();
-        copies.retain(|path| adopt && path.extension().is_some_and(|extension| extension == "toml"));
+        copies.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
         copies.sort_by_cached_key(|path| std::cmp::Reverse(fs::metadata(path).and_then(|file| file.modified()).ok()));
         for copy in copies {
             if let Some(slot) = Self::lock(copy)?
-                && let Some(work) = slot.read()
+                && let Some(work) = slot.read().filter(&wanted)
             {
                 return Ok((slot, Some(work)));
             }
@@ -71,10 +71,5 @@ impl Recovery {
         let path = work.path.as_ref().and_then(|path| path.to_str()).map(str::to_owned);
         let text = toml::to_string(&Copy { path, document: work.document.to_text() }).map_err(io::Error::other)?;
         write_atomically(&self.copy, |file| file.write_all(text.as_bytes()))
-    }
-
-    /// Leaves or removes a mark that the graphics device failed while this work was shown.
-    pub fn fault_mark(&self) -> PathBuf {
-        self.copy.with_extension("fault")
     }
 }

@@ -25,6 +25,12 @@ impl View {
     pub const SMALLEST: f64 = 1e-100;
     pub const LARGEST: f64 = 1e100;
 
+    pub fn home(log: [bool; 2]) -> Self {
+        let plain = Self::default();
+        let (min, max) = (DVec2::select(log.into(), DVec2::splat(-2.0), plain.min()), DVec2::select(log.into(), DVec2::splat(3.0), plain.max()));
+        Self::exactly(min, max, plain.size())
+    }
+
     /// The view that shows exactly `min..max` on a display of `size`.
     pub fn exactly(min: DVec2, max: DVec2, size: DVec2) -> Self {
         let scale = size / (max - min);

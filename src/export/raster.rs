@@ -6,7 +6,7 @@ use std::sync::Arc;
 use eframe::egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use egui::epaint::{ClippedPrimitive, Primitive};
 use egui::{Color32, Rect};
-use glam::{DAffine2, UVec2};
+use glam::UVec2;
 
 use super::stage::Stage;
 use super::{Error, Export, Image, Options};
@@ -71,6 +71,7 @@ impl Press {
                 if let Some((row, _)) = picture.rows.iter().find(|(_, drawing)| drawing.doubt == Some(Doubt::Unfinished)) {
                     return Err(export.too_heavy(row.id));
                 }
+                export.progress.report(0.0)?;
                 let copy_row = |row: usize, pixels: &[u8]| {
                     let line = strip.chunks_exact_mut(4 * size.x as usize).nth(row).unwrap_or_default();
                     let targets = line.as_chunks_mut().0.iter_mut().skip(left as usize);
@@ -82,7 +83,6 @@ impl Press {
                     self.target.read(&gpu, copy_row)
                 };
                 gpu.guarded(draw).flatten().map_err(Error::Device)?;
-                export.progress.report(0.0)?;
             }
             take(&mut strip, f64::from((top + self.tile.y).min(size.y)) / f64::from(size.y))?;
         }
@@ -100,9 +100,10 @@ impl Press {
 
     fn draw_tile(&mut self, figure: &[ClippedPrimitive], picture: Picture, options: Options) {
         let points = |pixels: glam::DVec2| egui::vec2((pixels.x / options.scale) as f32, (pixels.y / options.scale) as f32);
-        let (shift, viewport_size) = (-points(picture.canvas.window.min), self.tile.as_dvec2());
-        let whole = Rect::from_min_size(egui::Pos2::ZERO, points(viewport_size));
-        let plots = Plots { easel: self.easel.clone(), picture: Arc::new(picture), dark: options.dark, viewport_from_picture: DAffine2::IDENTITY, viewport_size };
+        let corner = picture.canvas.window.min;
+        let canvas = Canvas { window: Cell { min: corner, max: corner + self.tile.as_dvec2() }, ..picture.canvas };
+        let (shift, whole) = (-points(corner), Rect::from_min_size(egui::Pos2::ZERO, points(self.tile.as_dvec2())));
+        let plots = Plots { easel: self.easel.clone(), picture: Arc::new(picture), dark: options.dark, canvas };
         let (mut primitives, plots) = (figure.to_vec(), plots.callback(whole));
         for ClippedPrimitive { clip_rect, primitive } in &mut primitives {
             *clip_rect = whole;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{FontData, FontDefinitions, FontFamily, FontId};
+use egui::{FontData, FontDefinitions, FontFamily, FontId, FontTweak};
 
 /// What an SVG viewer should set labels in.
 pub const FONT_NAMES: &str = "Inter, Helvetica, Arial, sans-serif";
@@ -15,7 +15,11 @@ pub fn install_fonts(context: &egui::Context) {
         ("icons", include_bytes!("../../assets/fonts/Lucide.ttf")),
     ];
     let mut fonts = FontDefinitions::default();
-    fonts.font_data.extend(faces.map(|(name, bytes)| (name.to_owned(), Arc::new(FontData::from_static(bytes)))));
+    for (name, bytes) in faces {
+        // Icons stand on the baseline, but should be centred on the text.
+        let tweak = FontTweak { y_offset_factor: if name == "icons" { 0.13 } else { 0.0 }, ..Default::default() };
+        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes).tweak(tweak)));
+    }
     let fallbacks = fonts.families[&FontFamily::Monospace].clone();
     for (family, first) in [(FontFamily::Proportional, "text"), (bold_font(0.0).family, "bold"), (math_font(0.0).family, "math")] {
         let own = [first, "icons", "text", "math"].map(String::from);

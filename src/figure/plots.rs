@@ -3,9 +3,8 @@
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, ScreenDescriptor};
-use glam::{DAffine2, DVec2};
 
-use crate::render::{Gpu, Picture, Sheet};
+use crate::render::{Canvas, Gpu, Picture, Sheet};
 
 /// Holds the last picture on the GPU, so that a repaint uploads nothing.
 pub struct Easel {
@@ -23,9 +22,8 @@ pub struct Plots {
     pub easel: Arc<Easel>,
     pub picture: Arc<Picture>,
     pub dark: bool,
-    /// Not the identity while a picture of an earlier view stands in.
-    pub viewport_from_picture: DAffine2,
-    pub viewport_size: DVec2,
+    /// What the viewport shows. It differs from the picture's canvas while an earlier view stands in.
+    pub canvas: Canvas,
 }
 
 impl Plots {
@@ -41,7 +39,7 @@ impl CallbackTrait for Plots {
             sheet.load(&self.easel.gpu, &self.picture, self.dark);
             (*picture, *dark) = (Arc::downgrade(&self.picture), self.dark);
         }
-        sheet.place(&self.easel.gpu, self.viewport_from_picture, self.viewport_size);
+        sheet.place(&self.easel.gpu, self.canvas.window_from(&self.picture.canvas), self.canvas.window.max - self.canvas.window.min);
         Vec::new()
     }
 

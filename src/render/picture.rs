@@ -1,10 +1,10 @@
 //! A document's rows as layers, for one view. Rows that have not changed are kept.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -33,6 +33,13 @@ impl Canvas {
         Self { chart, size, window: Cell { min: DVec2::ZERO, max: size }, pixels_per_point }
     }
 
+    /// Carries the window of an `earlier` canvas onto this one's.
+    pub fn window_from(&self, earlier: &Self) -> DAffine2 {
+        let (step, corners) = (self.chart.step(), [self, earlier].map(|canvas| canvas.chart.axes_from_pixel.translation));
+        let scale = earlier.chart.step() / step;
+        DAffine2::from_scale_angle_translation(scale, 0.0, (corners[1] - corners[0]) / step + earlier.window.min * scale - self.window.min)
+    }
+
     pub fn setting<'a>(&self, effort: &'a Effort) -> Setting<'a> {
         Setting { picture: Cell { min: DVec2::ZERO, max: self.size }, pixels_per_point: self.pixels_per_point, effort }
     }
@@ -41,20 +48,22 @@ impl Canvas {
 /// One row, drawn.
 pub struct Drawing {
     pub(super) layers: Vec<Layer>,
+    /// An earlier canvas than the picture's, while a slow row is still being drawn.
+    pub canvas: Canvas,
     pub doubt: Option<Doubt>,
     /// What the driver said of a shader that it refused. The CPU drew in its place.
     pub shader_error: Option<String>,
-    level: usize,
+    /// Whether more work may add to it.
+    is_refining: bool,
 }
 
 impl Drawing {
-    pub fn color_scale(&self) -> Option<ColorScale> {
-        self.layers.iter().find_map(|layer| layer.scale)
+    fn blank(canvas: Canvas, doubt: Option<Doubt>) -> Arc<Self> {
+        Arc::new(Self { layers: Vec::new(), canvas, doubt, shader_error: None, is_refining: false })
     }
 
-    /// Whether more work may add to it.
-    pub fn is_refining(&self) -> bool {
-        self.doubt == Some(Doubt::Detail) && self.level < Effort::THOROUGH
+    pub fn color_scale(&self) -> Option<ColorScale> {
+        self.layers.iter().find_map(|layer| layer.scale)
     }
 
     /// How many quads generated shaders draw.
@@ -63,73 +72,97 @@ impl Drawing {
     }
 }
 
-#[derive(Clone)]
 pub struct Picture {
     pub canvas: Canvas,
     /// Bottom first.
     pub rows: Vec<(Arc<Row>, Arc<Drawing>)>,
+    /// The rows that a later pass will improve.
+    pub unsettled: Vec<RowId>,
 }
 
 impl Picture {
     pub fn drawing(&self, id: RowId) -> Option<&Drawing> {
         self.rows.iter().find(|(row, _)| row.id == id).map(|(_, drawing)| &**drawing)
     }
+}
 
-    pub fn is_refining(&self) -> bool {
-        self.rows.iter().any(|(_, drawing)| drawing.is_refining())
-    }
+/// The passes over a picture, in order. Each takes up only the rows that need it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pass {
+    /// Leaves slow rows as they last were, so that they hold up no others.
+    Sketch,
+    Full,
+    Thorough,
+}
+
+/// A row that takes longer than this is slow.
+pub const SKETCH_TIME: Duration = Duration::from_millis(150);
+
+/// The last drawing of a row, and what it was made from.
+#[derive(Clone)]
+struct Kept {
+    fingerprint: u64,
+    row: Arc<Row>,
+    drawing: Arc<Drawing>,
+    is_slow: bool,
 }
 
 pub struct Studio {
     gpu: Arc<Gpu>,
     compile: Compile,
-    canvas: Option<Canvas>,
-    kept: FxHashMap<RowId, (u64, Arc<Row>, Arc<Drawing>)>,
+    kept: FxHashMap<RowId, Kept>,
     pub cancelled: Arc<AtomicBool>,
 }
 
 impl Studio {
     pub fn new(gpu: Arc<Gpu>, compile: Compile) -> Self {
-        Self { gpu, compile, canvas: None, kept: FxHashMap::default(), cancelled: Arc::default() }
+        Self { gpu, compile, kept: FxHashMap::default(), cancelled: Arc::default() }
     }
 
-    /// Draws, then works harder on the rows that need it.
     pub fn finished(&mut self, document: &Document, scene: &Scene, canvas: Canvas, deadline: Instant) -> Picture {
-        let picture = self.draw(document, scene, canvas, Effort::QUICK, deadline);
-        if picture.is_refining() { self.draw(document, scene, canvas, Effort::THOROUGH, deadline) } else { picture }
+        let picture = self.draw(document, scene, canvas, Pass::Full, deadline);
+        if picture.unsettled.is_empty() { picture } else { self.draw(document, scene, canvas, Pass::Thorough, deadline) }
     }
 
-    pub fn draw(&mut self, document: &Document, scene: &Scene, canvas: Canvas, level: usize, deadline: Instant) -> Picture {
-        if self.canvas.replace(canvas) != Some(canvas) {
-            self.kept.clear();
-        }
+    pub fn draw(&mut self, document: &Document, scene: &Scene, canvas: Canvas, pass: Pass, deadline: Instant) -> Picture {
         let visible = document.rows.iter().filter(|row| !row.hidden).filter_map(|row| Some((row, scene.row(row.id)?)));
         let mut visible: Vec<(&Arc<Row>, &Reading)> = visible.filter(|(_, reading)| !reading.plots.is_empty()).collect();
         // Colour maps would hide whatever lay under them.
         visible.sort_by_key(|(row, reading)| !matches!(reading.plots[0], Plot::Field(..)) || row.field.colors == ColorMap::None);
-        let drawings: Vec<Arc<Drawing>> = visible.par_iter().map(|&(row, reading)| {
-            let kept = self.kept.get(&row.id).filter(|(fingerprint, old, _)| *fingerprint == reading.fingerprint && draws_alike(old, row));
-            match kept.map(|(.., drawing)| drawing).filter(|kept| kept.doubt != Some(Doubt::Unfinished)) {
-                Some(kept) if !kept.is_refining() || level <= kept.level => kept.clone(),
-                kept => {
-                    let effort = Effort::new(level, deadline, self.cancelled.clone());
-                    let fresh = Job { studio: self, canvas, effort: &effort, shader_error: OnceLock::new() }.draw(row, reading);
-                    kept.filter(|_| fresh.doubt == Some(Doubt::Unfinished)).cloned().unwrap_or(Arc::new(fresh))
-                }
-            }
-        }).collect();
+        let drawn: Vec<(Kept, bool)> = visible.par_iter().map(|&(row, reading)| self.draw_row(row, reading, canvas, pass, deadline)).collect();
 
-        let mut room = CAPACITY;
-        let within_room = |drawing: Arc<Drawing>| match room.checked_sub(drawing.layers.iter().map(Layer::size).sum()) {
-            Some(left) => {
-                room = left;
-                drawing
+        let (mut picture, mut room) = (Picture { canvas, rows: Vec::new(), unsettled: Vec::new() }, CAPACITY);
+        self.kept.clear();
+        for ((mut kept, is_settled), (row, _)) in drawn.into_iter().zip(visible) {
+            match room.checked_sub(kept.drawing.layers.iter().map(Layer::size).sum()) {
+                Some(left) => room = left,
+                None => kept.drawing = Drawing::blank(canvas, Some(Doubt::Unfinished)),
             }
-            None => Arc::new(Drawing { layers: Vec::new(), doubt: Some(Doubt::Unfinished), shader_error: None, level }),
-        };
-        let rows: Vec<_> = visible.iter().map(|(row, _)| Arc::clone(row)).zip(drawings.into_iter().map(within_room)).collect();
-        self.kept = rows.iter().zip(&visible).map(|((row, drawing), (_, reading))| (row.id, (reading.fingerprint, row.clone(), drawing.clone()))).collect();
-        Picture { canvas, rows }
+            picture.rows.push((row.clone(), kept.drawing.clone()));
+            picture.unsettled.extend((!is_settled).then_some(row.id));
+            self.kept.insert(row.id, kept);
+        }
+        picture
+    }
+
+    /// The best drawing to be had in this pass, and whether it is final.
+    fn draw_row(&self, row: &Arc<Row>, reading: &Reading, canvas: Canvas, pass: Pass, deadline: Instant) -> (Kept, bool) {
+        let last = self.kept.get(&row.id).filter(|kept| kept.drawing.canvas.chart.log == canvas.chart.log).cloned();
+        let last = last.unwrap_or_else(|| Kept { fingerprint: !reading.fingerprint, row: row.clone(), drawing: Drawing::blank(canvas, None), is_slow: false });
+        let is_current = last.fingerprint == reading.fingerprint && last.drawing.canvas == canvas && draws_alike(&last.row, row);
+        if (is_current && !(last.drawing.is_refining && pass == Pass::Thorough)) || (last.is_slow && pass == Pass::Sketch) {
+            let is_settled = is_current && !last.drawing.is_refining;
+            return (last, is_settled);
+        }
+        let (start, level) = (Instant::now(), if is_current { Effort::THOROUGH } else { Effort::QUICK });
+        let effort = Effort::new(level, deadline, self.cancelled.clone());
+        let drawing = Arc::new(Job { studio: self, canvas, effort: &effort, shader_error: OnceLock::new() }.draw(row, reading));
+        if drawing.doubt == Some(Doubt::Unfinished) && (pass != Pass::Full || self.cancelled.load(Relaxed)) {
+            return (Kept { is_slow: true, ..last }, is_current);
+        }
+        let is_slow = if is_current { last.is_slow } else { start.elapsed() > SKETCH_TIME };
+        let is_settled = !drawing.is_refining;
+        (Kept { fingerprint: reading.fingerprint, row: row.clone(), drawing, is_slow }, is_settled)
     }
 }
 
@@ -180,7 +213,9 @@ impl Job<'_> {
             stroke(&mut layer, window, &pieces, |_| Ground::Bare);
             layers.push(layer);
         }
-        Drawing { layers, doubt: self.effort.doubt(), shader_error: self.shader_error.into_inner(), level: self.effort.level }
+        let (canvas, doubt) = (self.canvas, self.effort.doubt());
+        let is_refining = doubt == Some(Doubt::Detail) && self.effort.level < Effort::THOROUGH;
+        Drawing { layers, canvas, doubt, shader_error: self.shader_error.into_inner(), is_refining }
     }
 }
 

@@ -39,9 +39,11 @@ struct Paint {
     base: u32,
     colors: u32,
     padding: [u32; 2],
+    zoom: [f32; 2],
+    shift: [f32; 2],
     numbers: [f32; MAX_NUMBERS],
     /// Up to the alignment of dynamic offsets.
-    unused: [u32; 48],
+    unused: [u32; 44],
 }
 
 struct Draw {
@@ -76,7 +78,7 @@ impl Sheet {
         self.draws.clear();
         for (row, drawing) in &picture.rows {
             for layer in &drawing.layers {
-                self.add(gpu, layer, row.style, picture.canvas.window.min, dark);
+                self.add(gpu, layer, row.style, drawing.canvas.window.min, picture.canvas.window_from(&drawing.canvas), dark);
             }
         }
         let rows = self.words.len().div_ceil(WIDTH).max(1);
@@ -91,7 +93,7 @@ impl Sheet {
         self.storage = Some(storage);
     }
 
-    fn add(&mut self, gpu: &Gpu, layer: &Layer, style: Style, corner: DVec2, dark: bool) {
+    fn add(&mut self, gpu: &Gpu, layer: &Layer, style: Style, corner: DVec2, moved: DAffine2, dark: bool) {
         let pen = layer.pen;
         let mut paint = Paint {
             color: style.color.shown(dark).0.map(|channel| f32::from(channel) / 255.0),
@@ -102,6 +104,8 @@ impl Sheet {
             dash_length: pen.dash_length as f32,
             dash_phase: (pen.dash_phase + corner).as_vec2().into(),
             base: self.words.len() as u32,
+            zoom: moved.matrix2.diagonal().as_vec2().into(),
+            shift: moved.translation.as_vec2().into(),
             ..Paint::zeroed()
         };
         self.words.extend_from_slice(&layer.words);

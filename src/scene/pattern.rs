@@ -123,6 +123,15 @@ impl Pattern {
         matches!(self.layout, Layout::Grid(_) | Layout::Spiral(Spiral { by_root: true, .. }))
     }
 
+    /// A box around all the copies.
+    pub fn extent(&self) -> Region {
+        match self.layout {
+            Layout::Grid(step) => [0, 1].map(|axis| self.bounds[axis].widened(if step[axis] == 0.0 { 0.0 } else { f64::INFINITY })),
+            Layout::Ring(_) => [Interval::around(0.0, Polar::of(self.bounds).radius.hi).with_flaws_of(self.bounds[0]); 2],
+            Layout::Spiral(spiral) => self.bounds.map(|side| side.widened(spiral.radii().magnitude())),
+        }
+    }
+
     pub fn is_endless(&self) -> bool {
         matches!(self.layout, Layout::Grid(_))
     }

@@ -101,7 +101,7 @@ impl Shape {
     /// A value within rounding of zero counts as zero.
     pub fn contains(&self, point: DVec2) -> bool {
         let region = point.to_array().map(Interval::point);
-        self.decide(region, &|atom, region| {
+        self.decide(region, 4096, &|atom, region| {
             let (range, value) = (atom.tape.value(region), atom.tape.value(region.map(Interval::mid)));
             let is_zero = range.is_unbroken() && range.contains(0.0);
             Some(atom.holds.meets(if range.is_unbroken() && !is_zero { Signs::within(range) } else { Signs::of(if is_zero { 0.0 } else { value }) }))
@@ -110,18 +110,19 @@ impl Shape {
 
     /// Whether the shape covers the region or misses it, if intervals can tell.
     pub fn over(&self, region: Region) -> Option<bool> {
-        self.decide(region, &|atom, region| atom.holds.decide(Signs::within(atom.tape.value(region))))
+        self.decide(region, 8, &|atom, region| atom.holds.decide(Signs::within(atom.tape.value(region))))
     }
 
-    pub fn decide(&self, region: Region, test: &impl Fn(&Atom, Region) -> Option<bool>) -> Option<bool> {
+    /// Applies the logic to the results of `test`, looking at up to `limit` copies of a pattern.
+    pub fn decide(&self, region: Region, limit: usize, test: &impl Fn(&Atom, Region) -> Option<bool>) -> Option<bool> {
         match self {
             Self::Atom(atom) => test(atom, region),
-            Self::Not(part) => part.decide(region, test).map(|truth| !truth),
-            Self::Logic(connective, parts) => join(*connective, parts.iter().map(|part| part.decide(region, test))),
-            Self::Placed(own_from_outer, part) => part.decide(transformed(own_from_outer, region), test),
+            Self::Not(part) => part.decide(region, limit, test).map(|truth| !truth),
+            Self::Logic(connective, parts) => join(*connective, parts.iter().map(|part| part.decide(region, limit, test))),
+            Self::Placed(own_from_outer, part) => part.decide(transformed(own_from_outer, region), limit, test),
             Self::Pattern(pattern) => {
-                let (copies, complete) = pattern.copies(region, 256);
-                let truths = copies.iter().map(|copy| pattern.shape.decide(transformed(copy, region), test));
+                let (copies, complete) = pattern.copies(region, limit);
+                let truths = copies.iter().map(|copy| pattern.shape.decide(transformed(copy, region), limit, test));
                 join(Connective::Or, truths.chain((!complete).then_some(None)))
             }
         }
@@ -151,6 +152,9 @@ impl Shape {
 
     /// A box around the shape, a little too large; infinite where no end was found.
     pub fn bounds(&self) -> Region {
+        if let Self::Pattern(pattern) = self {
+            return pattern.extent();
+        }
         let ends = [(0, -1.0), (0, 1.0), (1, -1.0), (1, 1.0)];
         let mut region = [Interval::around(0.0, FAR); 2];
         // Each round starts from a tighter box, and so resolves a smaller shape.

@@ -1,0 +1,211 @@
+//! The export dialog. Previews and files are made on other threads, while the window stays live.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Align2, Grid, TextureHandle, Ui, Window, vec2};
+use glam::DVec2;
+
+use super::chooser::{Choice, Chooser};
+use super::files::Files;
+use super::gallery::{color_image, texture};
+use super::state::{Shown, State};
+use super::style_menu::line;
+use super::theme::{Tones, icon};
+use super::widgets::{choice, icon_button, number_field, primary_button};
+use super::worker::Worker;
+use crate::document::Document;
+use crate::export::{Error, Export, Format, Options, Progress};
+use crate::figure::Frame;
+use crate::scene::Scene;
+
+const PREVIEW: DVec2 = DVec2::new(280.0, 240.0);
+const MAX_CLIPBOARD_PIXELS: f64 = 64e6;
+
+struct Job {
+    document: Document,
+    options: Options,
+    /// The clipboard, if absent.
+    file: Option<(Format, PathBuf)>,
+    progress: Arc<Progress>,
+}
+
+pub struct ExportDialog {
+    is_open: bool,
+    format: Format,
+    options: Options,
+    chooser: Option<Chooser>,
+    previewer: Worker<Job, Option<TextureHandle>>,
+    previewed: Option<(Document, Options)>,
+    preview: Option<TextureHandle>,
+    writer: Worker<Job, Result<String, Error>>,
+    running: Option<Arc<Progress>>,
+}
+
+impl Job {
+    fn run<T>(&self, work: impl FnOnce(&Export<'_>) -> T) -> T {
+        work(&Export { document: &self.document, scene: &Scene::of(&self.document), options: self.options, progress: &self.progress })
+    }
+
+    fn deliver(&self, context: &egui::Context) -> Result<String, Error> {
+        match &self.file {
+            Some((format, path)) => self.run(|export| export.save(*format, path)).map(|()| format!("Saved {}", path.display())),
+            None if self.options.pixels().as_dvec2().element_product() > MAX_CLIPBOARD_PIXELS => {
+                Err(Error::Refused("That is too large for the clipboard. Save it as a file.".into()))
+            }
+            None => self.run(|export| export.image()).map(|image| context.copy_image(color_image(&image))).map(|()| "Copied the picture.".into()),
+        }
+    }
+}
+
+impl ExportDialog {
+    pub fn new(context: &egui::Context) -> Self {
+        let (for_previews, for_files) = (context.clone(), context.clone());
+        Self {
+            is_open: false,
+            format: Format::Png,
+            options: Options { scale: 2.0, ..Options::default() },
+            chooser: None,
+            previewer: Worker::spawn(context, move |job: Job, reply| match job.run(|export| export.image()) {
+                Err(Error::Cancelled) => {}
+                image => reply(image.ok().map(|image| texture(&for_previews, &image))),
+            }),
+            previewed: None,
+            preview: None,
+            writer: Worker::spawn(context, move |job: Job, reply| reply(job.deliver(&for_files))),
+            running: None,
+        }
+    }
+
+    pub fn toggle(&mut self, frame: Option<Frame>) {
+        self.is_open = !self.is_open;
+        self.options.size = frame.map_or(self.options.size, |frame| frame.size().round());
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.previewer.is_busy() || self.writer.is_busy()
+    }
+
+    pub fn copy_window(&mut self, context: &egui::Context, document: &Document, frame: Option<Frame>) {
+        let options = Options { scale: f64::from(context.pixels_per_point()).max(2.0), dark: context.theme() == egui::Theme::Dark, ..Options::default() };
+        self.start(document, Options { size: frame.map_or(options.size, |frame| frame.size().round()), ..options }, None);
+    }
+
+    fn start(&mut self, document: &Document, options: Options, file: Option<(Format, PathBuf)>) {
+        if self.running.is_none() {
+            let progress = self.running.insert(Arc::default()).clone();
+            self.writer.ask(Job { document: document.clone(), options, file, progress });
+        }
+    }
+
+    pub fn show(&mut self, ui: &Ui, shown: Shown<'_>, files: &Files, state: &mut State) {
+        self.preview = self.previewer.take(Duration::ZERO).unwrap_or(self.preview.take());
+        if let Some(result) = self.writer.take(Duration::ZERO) {
+            self.running = None;
+            match result {
+                Ok(message) => state.tell(message),
+                Err(error @ Error::Cancelled) => state.tell(error.to_string()),
+                Err(error) => state.warn(error.to_string()),
+            }
+        }
+        match self.chooser.as_mut().map(|chooser| chooser.show(ui)) {
+            Some(Choice::Made(path)) => self.start(shown.document, self.options, Some((self.format, path))),
+            Some(Choice::Cancelled) => {}
+            _ => return self.window(ui, shown, files),
+        }
+        self.chooser = None;
+    }
+
+    fn window(&mut self, ui: &Ui, shown: Shown<'_>, files: &Files) {
+        if !self.is_open {
+            return;
+        }
+        let window = Window::new("Export picture").title_bar(false).resizable(false).pivot(Align2::CENTER_CENTER);
+        window.default_pos(ui.ctx().content_rect().center()).show(ui.ctx(), |ui| {
+            ui.set_width(600.0);
+            let closes = egui::Sides::new().show(ui, |ui| ui.heading("Export"), |ui| icon_button(ui, icon::CLOSE, "Close export").clicked()).1;
+            self.is_open = !(closes || (self.chooser.is_none() && ui.input(|input| input.key_pressed(egui::Key::Escape))));
+            ui.horizontal_top(|ui| {
+                self.show_preview(ui, shown.document);
+                ui.add_space(10.0);
+                ui.vertical(|ui| self.settings(ui, shown));
+            });
+            ui.add_space(8.0);
+            ui.horizontal(|ui| self.actions(ui, shown, files));
+        });
+    }
+
+    fn show_preview(&mut self, ui: &mut Ui, document: &Document) {
+        let fit = (PREVIEW / self.options.size).min_element();
+        let options = Options { scale: (fit * f64::from(ui.pixels_per_point())).clamp(0.1, 64.0), ..self.options };
+        if !self.previewer.is_busy() && !self.previewed.as_ref().is_some_and(|(old, old_options)| old == document && *old_options == options) {
+            self.previewed = Some((document.clone(), options));
+            self.previewer.ask(Job { document: document.clone(), options, file: None, progress: Arc::default() });
+        } else if self.previewer.is_busy() {
+            ui.ctx().request_repaint_after(Duration::from_millis(100));
+        }
+        let ((_, rect), tones) = (ui.allocate_space(vec2(PREVIEW.x as f32, PREVIEW.y as f32)), Tones::of(ui));
+        ui.painter().rect_filled(rect.expand(4.0), 8.0, tones.hover);
+        if let Some(preview) = &self.preview {
+            let size = preview.resolution_vec2() * (rect.size() / preview.resolution_vec2()).min_elem();
+            egui::Image::new(preview).paint_at(ui, egui::Rect::from_center_size(rect.center(), size));
+        }
+    }
+
+    fn settings(&mut self, ui: &mut Ui, shown: Shown<'_>) {
+        let (options, format) = (&mut self.options, &mut self.format);
+        let sliders: Vec<_> = shown.scene.rows.iter().filter(|reading| reading.slider.is_some()).filter_map(|reading| Some((Some(reading.id), reading.name()?))).collect();
+        let chosen = sliders.iter().find(|(id, _)| *id == options.slider).or(sliders.first()).copied();
+        options.slider = chosen.and_then(|(id, _)| id);
+        Grid::new("export").spacing([12.0, 8.0]).show(ui, |ui| {
+            line(ui, "Format", |ui| choice(ui, format, &[(Format::Png, "PNG"), (Format::Svg, "SVG"), (Format::Gif, "GIF"), (Format::Apng, "APNG")]));
+            line(ui, "Size", |ui| {
+                for (axis, (name, after)) in [("Picture width", "×"), ("Picture height", "points")].into_iter().enumerate() {
+                    options.size[axis] = number_field(ui, name, options.size[axis], 56.0).map_or(options.size[axis], |side| side.round().max(1.0));
+                    ui.weak(after);
+                }
+            });
+            if *format != Format::Svg {
+                line(ui, "Density", |ui| {
+                    options.scale = number_field(ui, "Pixels per point", options.scale, 56.0).unwrap_or(options.scale);
+                    ui.weak(format!("{} × {} px, {:.0} dpi", options.pixels().x, options.pixels().y, 96.0 * options.scale));
+                });
+            }
+            if format.is_animated() {
+                line(ui, "Slider", |ui| {
+                    let menu = egui::ComboBox::from_id_salt("slider").selected_text(chosen.map_or("None", |(_, name)| name));
+                    let menu = menu.show_ui(ui, |ui| sliders.iter().for_each(|(id, name)| _ = ui.selectable_value(&mut options.slider, *id, *name)));
+                    menu.response.accessible_name("Slider to animate");
+                });
+            }
+        });
+        ui.add_space(4.0);
+        ui.checkbox(&mut options.bare, "No grid, axes or labels");
+        ui.checkbox(&mut options.dark, "Dark");
+        ui.add_enabled(*format != Format::Gif, egui::Checkbox::new(&mut options.transparent, "Transparent background"));
+        let carries = egui::Checkbox::new(&mut options.with_document, "Include the document");
+        ui.add_enabled(matches!(format, Format::Png | Format::Apng), carries).on_hover_text("Opening the picture then restores the graph, hidden rows too.");
+    }
+
+    fn actions(&mut self, ui: &mut Ui, shown: Shown<'_>, files: &Files) {
+        if let Some(progress) = &self.running {
+            if ui.button("Cancel export").clicked() {
+                progress.cancel();
+            }
+            ui.add(egui::ProgressBar::new(progress.share()).desired_height(6.0).fill(Tones::of(ui).accent));
+            return ui.ctx().request_repaint_after(Duration::from_millis(100));
+        }
+        let lacks_slider = (self.format.is_animated() && self.options.slider.is_none()).then(|| "An animation needs a slider.".to_owned());
+        let problem = self.options.check().err().map(|error| error.to_string()).or(lacks_slider);
+        ui.add_enabled_ui(problem.is_none(), |ui| {
+            if primary_button(ui, "Save picture…").clicked() && self.chooser.is_none() {
+                self.chooser = Some(Chooser::new(ui.ctx(), &[self.format.extension()], files.folder(), Some(files.name())));
+            }
+            if self.format == Format::Png && ui.button("Copy to clipboard").clicked() {
+                self.start(shown.document, self.options, None);
+            }
+        });
+        problem.into_iter().for_each(|problem| _ = ui.colored_label(Tones::of(ui).error, problem));
+    }
+}

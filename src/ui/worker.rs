@@ -1,0 +1,59 @@
+//! A thread that answers only the latest question put to it.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+pub struct Worker<Q, A> {
+    questions: Sender<(u64, Q)>,
+    /// No answer marks the end of the work on that question.
+    answers: Receiver<(u64, Option<A>)>,
+    asked: u64,
+    heard: u64,
+    finished: u64,
+}
+
+impl<Q: Send + 'static, A: Send + 'static> Worker<Q, A> {
+    /// `work` may answer a question several times, each time better. An answer repaints the window.
+    pub fn spawn(context: &egui::Context, mut work: impl FnMut(Q, &dyn Fn(A)) + Send + 'static) -> Self {
+        let ((questions, inbox), (outbox, answers), context) = (channel::<(u64, Q)>(), channel(), context.clone());
+        std::thread::spawn(move || {
+            while let Ok(first) = inbox.recv() {
+                let (number, question) = inbox.try_iter().last().unwrap_or(first);
+                work(question, &|answer| {
+                    _ = outbox.send((number, Some(answer)));
+                    context.request_repaint();
+                });
+                _ = outbox.send((number, None));
+            }
+        });
+        Self { questions, answers, asked: 0, heard: 0, finished: 0 }
+    }
+
+    pub fn ask(&mut self, question: Q) {
+        self.asked += 1;
+        _ = self.questions.send((self.asked, question));
+    }
+
+    /// The newest answer. Waits up to `patience` for one to the latest question.
+    pub fn take(&mut self, patience: Duration) -> Option<A> {
+        let (deadline, mut newest) = (Instant::now() + patience, None);
+        loop {
+            let wait = if self.heard < self.asked { deadline.saturating_duration_since(Instant::now()) } else { Duration::ZERO };
+            let Ok((number, answer)) = self.answers.recv_timeout(wait) else { return newest };
+            self.heard = number;
+            match answer {
+                Some(answer) => newest = Some(answer),
+                None => self.finished = number,
+            }
+        }
+    }
+
+    /// Whether the latest question has had an answer.
+    pub fn has_answered(&self) -> bool {
+        self.heard == self.asked
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.finished < self.asked
+    }
+}
