@@ -17,15 +17,15 @@ struct Paint {
     dash_period: f32,
     dash_length: f32,
     dash_phase: vec2f,
+    // Carries a layer that was drawn for an earlier view into the picture.
+    zoom: vec2f,
+    shift: vec2f,
     // The values, counted in contours, that a field's colours span.
     low: f32,
     span: f32,
     // Where this layer's words and colours start.
     base: u32,
     colors: u32,
-    // Carries a layer that was drawn for an earlier view into the picture.
-    @align(16) zoom: vec2f,
-    shift: vec2f,
     // The constants of the generated function.
     numbers: array<vec4f, 16>,
 }

@@ -32,6 +32,11 @@ impl Enclosure {
         self.value.is_unbroken() && self.slopes.iter().all(|slope| slope.is_unbroken())
     }
 
+    /// Whether the function may swing through its whole range within this many pixels.
+    pub fn may_oscillate(&self, size: f64) -> bool {
+        self.value.is_unbroken() && self.slopes[0].magnitude().max(self.slopes[1].magnitude()) * size > 2.0 * self.value.width()
+    }
+
     /// A lower bound on the gradient's length.
     pub fn least_slope(&self) -> f64 {
         self.slopes[0].clearance().max(self.slopes[1].clearance())
@@ -105,7 +110,7 @@ impl Probe<'_> {
         }
         let rise = |axis: usize| plain.slopes[axis].magnitude() * (region[axis].hi - middle[axis]).max(middle[axis] - region[axis].lo);
         let spread = (rise(0) + rise(1)) * (1.0 + 1e-15);
-        let value = if spread.is_finite() { plain.value.narrowed(centre.widened(spread)) } else { plain.value };
+        let value = if spread.is_finite() && centre.magnitude() + spread > 1e-290 { plain.value.narrowed(centre.widened(spread)) } else { plain.value };
         Enclosure { value, slopes: plain.slopes, centre }
     }
 
@@ -132,7 +137,13 @@ impl Probe<'_> {
     /// Whether a place found by closing in on a minimum is a zero.
     pub fn vanishes_at(&self, pixel: DVec2) -> bool {
         let value = self.near(pixel, 1e-9);
-        value.contains(0.0) && !value.jumps() && !value.is_lost() && value.is_bounded()
+        // Beside a pole that cancels, intervals hold zero however large the value is.
+        let is_dip = || {
+            let beside = [DVec2::new(0.47, 0.17), DVec2::new(-0.38, 0.32), DVec2::new(-0.09, -0.49)].map(|step| self.bracket(pixel + step));
+            let ceiling = beside.iter().filter(|value| value.is_unbroken()).map(|value| 0.2 * value.magnitude() + 4.0 * value.width());
+            value.is_partial() || self.bracket(pixel).magnitude() <= ceiling.fold(1e-290, f64::max)
+        };
+        value.contains(0.0) && !value.jumps() && !value.is_lost() && value.is_bounded() && is_dip()
     }
 
     /// The nearest zero by Newton's method, if one is within `reach` pixels.

@@ -30,12 +30,14 @@ pub struct Hunt<'a> {
     probe: &'a Probe<'a>,
     effort: &'a Effort,
     work_left: usize,
+    /// Whether sides are searched with intervals even where the function is continuous.
+    digs: bool,
     finds: &'a mut Vec<Find>,
 }
 
 /// Adds the zeros in a pixel.
 pub fn hunt(probe: &Probe<'_>, pixel: Cell, enclosure: &Enclosure, effort: &Effort, finds: &mut Vec<Find>) {
-    Hunt { probe, effort, work_left: 400 * effort.level, finds }.cell(pixel, enclosure);
+    Hunt { probe, effort, work_left: 400 * effort.level, digs: false, finds }.cell(pixel, enclosure);
 }
 
 impl Hunt<'_> {
@@ -57,12 +59,21 @@ impl Hunt<'_> {
         match zeros[..] {
             [] if enclosure.value.jumps() => {}
             [] => {
-                let found = self.lowest_point(cell, enclosure).or_else(|| self.descend(cell, enclosure, 1));
+                let lowest = self.lowest_point(cell, enclosure);
+                let hidden = || {
+                    let zero = self.descend(cell, enclosure, 1)?;
+                    // What samples could not see may run right through the cell.
+                    if !std::mem::replace(&mut self.digs, true) {
+                        self.cell(cell, enclosure);
+                    }
+                    Some(zero)
+                };
+                let found = lowest.or_else(hidden);
                 self.finds.extend(found.map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
             }
-            [only] => {
-                // The curve ends in here.
-                self.finds.push(Find { ends: [only.place; 2], sides: only.sides });
+            // The curve ends in here, or turns back more often than its sides can show.
+            _ if zeros.len() == 1 || (cell.size() > 0.5 && enclosure.may_oscillate(0.5)) => {
+                self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
                 for quarter in cell.quarters().into_iter().filter(|_| cell.size() > FINEST_END) {
                     self.cell(quarter, &self.probe.enclose(quarter));
                 }
@@ -82,8 +93,8 @@ impl Hunt<'_> {
         let mut zeros: Vec<Zero> = Vec::new();
         for [from, to] in [[0, 1], [1, 2], [3, 2], [0, 3]] {
             let (a, b) = (corners[from], corners[to]);
-            let zero = match enclosure.value.is_unbroken() {
-                true => self.along([a, b], [duals[from], duals[to]], enclosure.centre.width()),
+            let zero = match enclosure.value.is_unbroken() && !self.digs {
+                true => self.along([a, b], [duals[from], duals[to]]),
                 false => self.along_broken([a, b], [self.probe.chart.point(a), self.probe.chart.point(b)], f64::NAN),
             };
             zeros.extend(zero.filter(|zero| zeros.iter().all(|other| other.place.distance(zero.place) > 1e-4 * cell.size())));
@@ -92,14 +103,14 @@ impl Hunt<'_> {
     }
 
     /// A zero on a segment along which the function is continuous.
-    fn along(&self, [a, b]: [DVec2; 2], duals: [(f64, DVec2); 2], noise: f64) -> Option<Zero> {
+    fn along(&self, [a, b]: [DVec2; 2], duals: [(f64, DVec2); 2]) -> Option<Zero> {
         let mut ends = duals.map(|(value, gradient)| (value, gradient.dot(b - a)));
         let at = |share: f64| {
             let (value, gradient) = self.probe.dual(a.lerp(b, share));
             (value, gradient.dot(b - a))
         };
-        let is_clear = ends.map(|(value, _)| value.abs() > noise);
         let crosses = (ends[0].0 < 0.0) != (ends[1].0 < 0.0);
+        let is_clear = [(a, ends[0].0), (b, ends[1].0)].map(|(end, value)| value != 0.0 && (!crosses || self.probe.bracket(end).clearance() > 0.0));
         if is_clear != [true; 2] && !(crosses && smooth::changes_sign_for_certain(self.probe, a.midpoint(b), usize::from(a.x == b.x))) {
             // A sign within rounding of zero says nothing, but the slopes can still show a turn.
             let side = match is_clear {
@@ -137,14 +148,15 @@ impl Hunt<'_> {
             (dual.value, DVec2::from_array(dual.slopes).dot(b - a))
         });
         let (length, place) = (pixels[0].distance(pixels[1]), pixels[0].midpoint(pixels[1]));
-        if range.is_unbroken() {
+        let crosses = (ends[0].0 < 0.0) != (ends[1].0 < 0.0);
+        if range.is_unbroken() && (crosses || !self.digs) {
             let certain = |end: DVec2| Some(tape.value(end.to_array().map(Interval::point))).filter(|value| !value.is_lost() && value.width() < 1e-3 * (ends[0].0 - ends[1].0).abs().max(value.clearance()));
-            return if (ends[0].0 < 0.0) != (ends[1].0 < 0.0) {
+            return if crosses {
                 certain(a).and(certain(b))?;
                 let share = root_between((0.0, ends[0].0), (1.0, ends[1].0), 2e-3 / length, |share| tape.value(a.lerp(b, share).to_array()));
                 Some(Zero { place: pixels[0].lerp(pixels[1], share), sides: Signs::CROSSING })
             } else if length > 1e-3 {
-                self.along(pixels, pixels.map(|end| self.probe.dual(end)), 0.0)
+                self.along(pixels, pixels.map(|end| self.probe.dual(end)))
             } else {
                 None
             };
@@ -164,7 +176,7 @@ impl Hunt<'_> {
         let axis = usize::from((b - a).y.abs() > (b - a).x.abs());
         let Some(cut) = split(a[axis], b[axis]).filter(|_| length > 1e-13 || !range.is_bounded()) else {
             // The function may be zero on the very edge of its domain.
-            let side = Signs::of(ends[0].0) | Signs::of(ends[1].0) | Signs::of(range.mid());
+            let side = Signs::of(ends[0].0) | Signs::of(ends[1].0) | Signs::within(range);
             let is_zero = !range.jumps() && range.width() <= 1e-3 * first_width;
             return is_zero.then_some(Zero { place, sides: side });
         };
@@ -182,7 +194,7 @@ impl Hunt<'_> {
         if !enclosure.value.is_unbroken() {
             return None;
         } else if !scale.is_normal() {
-            return self.at_turn(place, enclosure.value.hi <= 0.0);
+            return self.at_turn(place, start < 0.0 || enclosure.value.hi <= 0.0);
         }
         for round in 0..16 {
             let gradient = self.probe.dual(place).1 / scale;
@@ -213,13 +225,15 @@ impl Hunt<'_> {
     /// they claim beyond zero shrinks with the cell, and after `patience` such steps the trail is dropped.
     fn descend(&mut self, cell: Cell, enclosure: &Enclosure, patience: usize) -> Option<Zero> {
         let (place, value) = (cell.centre(), enclosure.value);
-        let side = cell.corners().into_iter().chain([place]).fold(Signs::NONE, |signs, corner| signs | Signs::of(self.probe.value(corner)));
+        let samples = cell.corners().map(|corner| (corner, self.probe.value(corner)));
+        let side = samples.iter().fold(Signs::NONE, |signs, (_, value)| signs | Signs::of(*value));
         let is_flipped = side.meets(Signs::NEGATIVE) && side.meets(Signs::POSITIVE) && value.is_unbroken();
-        if is_flipped && enclosure.centre.clearance() > 0.0 && cell.corners().iter().all(|&corner| self.probe.bracket(corner).clearance() > 0.0) {
-            return Some(Zero { place, sides: Signs::CROSSING });
+        if is_flipped && samples.iter().all(|(corner, _)| self.probe.bracket(*corner).clearance() > 0.0) {
+            let is_alone = |(_, value): &&(DVec2, f64)| samples.iter().filter(|(_, other)| other * value > 0.0).count() == 1;
+            return Some(Zero { place: samples.iter().find(is_alone).map_or(place, |(corner, _)| *corner), sides: Signs::CROSSING });
         } else if cell.size() < 1e-9f64.max(4.0 * self.probe.chart.grain(place)) {
             let turns = !value.is_unbroken() || enclosure.least_slope() == 0.0;
-            return (turns && self.probe.vanishes_at(place)).then_some(Zero { place, sides: side });
+            return (turns && self.probe.vanishes_at(place)).then_some(Zero { place, sides: side | Signs::within(value) });
         }
         let overshoot = |value: Interval| if side.meets(Signs::NEGATIVE) { value.hi } else { -value.lo };
         let mut quarters = cell.quarters().map(|quarter| (quarter, self.probe.enclose(quarter)));

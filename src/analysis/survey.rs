@@ -127,9 +127,7 @@ impl Search<'_> {
             self.setting.effort.note(Doubt::Precision);
             return true;
         }
-        let steepest = enclosure.slopes[0].magnitude().max(enclosure.slopes[1].magnitude());
-        let may_be_dense = enclosure.value.is_bounded() && !enclosure.value.is_partial() && steepest > 2.0 * enclosure.value.width();
-        cell.size() == 4.0 && may_be_dense && enclosure.value.is_unbroken() && self.settle_dense(test, cell)
+        cell.size() == 4.0 && enclosure.may_oscillate(1.0) && self.settle_dense(test, cell)
     }
 
     /// Where the sign changes several times in a pixel, samples at the corners prove most pixels.

@@ -262,8 +262,8 @@ impl<'a> Copies<'a> {
     /// The share of one cell of the lattice that copies cover.
     fn tone(&self, cell: Cell) -> f64 {
         const COUNT: usize = 233;
-        let (region, origin) = (self.chart.region(cell), self.pattern.nearest_inside(self.chart.point(cell.centre())));
-        let [across, up] = self.pattern.lattice(region).unwrap_or_default();
+        let origin = self.pattern.nearest_inside(self.chart.point(cell.centre()));
+        let [across, up] = self.pattern.lattice(origin.to_array().map(Interval::point)).unwrap_or_default();
         let reach = 0.5 * (across.abs() + up.abs());
         let (copies, _) = self.pattern.copies([0, 1].map(|axis| Interval::around(origin[axis], reach[axis])), FEW_COPIES);
         let is_covered = |k: &usize| {

@@ -2,6 +2,7 @@
 
 mod animation;
 mod contour;
+mod lettering;
 mod paths;
 mod raster;
 mod stage;

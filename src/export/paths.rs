@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use glam::{DVec2, IVec2};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Ends this close are the same point.
 const JOIN: f64 = 0.05;
@@ -35,6 +35,10 @@ pub fn chained(pieces: &[[DVec2; 2]]) -> Vec<Vec<DVec2>> {
         }
         lines.push(line);
     }
+    // Crumbs left where lines meet add nothing, unlike lone points.
+    let is_crumb = |line: &Vec<DVec2>| line.iter().all(|point| point.distance(line[0]) < 4.0 * JOIN);
+    let joints: FxHashSet<IVec2> = lines.iter().filter(|line| !is_crumb(line)).flatten().map(|&point| key(point / 4.0)).collect();
+    lines.retain(|line| !is_crumb(line) || !(0..9).any(|cell| joints.contains(&(key(line[0] / 4.0) + IVec2::new(cell % 3, cell / 3) - 1))));
     lines
 }
 

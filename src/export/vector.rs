@@ -7,13 +7,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use egui::{Color32, Shape};
 use glam::DVec2;
 use svg::Node;
-use svg::node::element::{Circle, Group, Image, Path, Rectangle, Text};
+use svg::node::element::{Circle, Image, Path, Rectangle};
 
+use super::lettering::lettering;
 use super::stage::{Stage, is_mark};
 use super::{Error, Export, Format, Options, contour, paths};
 use crate::analysis::{Cell, Doubt, Effort, Piece, Term};
 use crate::document::{Document, Row};
-use crate::figure::{FONT_NAMES, Inks, Label, color32};
+use crate::figure::{Inks, color32};
 use crate::render::{self, Canvas, Compile, Studio};
 use crate::scene::Plot;
 
@@ -50,28 +51,19 @@ pub fn write_svg(export: &Export<'_>, out: &mut dyn Write) -> Result<(), Error> 
         }
         append_rows(&mut svg, export)?;
     }
-    // The rims come first, since not every viewer knows `paint-order`.
-    let rims = Group::new().set("aria-hidden", "true").set("stroke-width", 2).set("stroke-linejoin", "round");
-    let rims = labels.iter().fold(painted(painted(rims, "stroke", inks.paper), "fill", inks.paper), |rims, label| rims.add(text(label)));
-    let texts = labels.iter().fold(Group::new().add(rims), |texts, label| texts.add(painted(text(label), "fill", label.color)));
     if !labels.is_empty() {
-        svg.append(texts.set("font-family", FONT_NAMES).set("xml:space", "preserve"));
+        svg.append(lettering(&labels, inks.paper));
     }
     Ok(svg::write(out, &svg)?)
 }
 
-fn painted<N: Node>(mut node: N, part: &str, color: Color32) -> N {
+pub fn painted<N: Node>(mut node: N, part: &str, color: Color32) -> N {
     let [r, g, b, a] = color.to_srgba_unmultiplied();
     node.assign(part, format!("#{r:02x}{g:02x}{b:02x}"));
     if a < 255 {
         node.assign(format!("{part}-opacity"), format!("{:.3}", f32::from(a) / 255.0));
     }
     node
-}
-
-fn text(label: &Label) -> Text {
-    let allowed: String = label.galley.text().chars().filter(|c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')).collect();
-    Text::new(allowed).set("x", label.origin().x).set("y", label.origin().y).set("font-size", label.size)
 }
 
 fn append_shape(svg: &mut svg::Document, shape: &Shape) {

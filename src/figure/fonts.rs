@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use egui::{FontData, FontDefinitions, FontFamily, FontId, FontTweak};
 
-/// What an SVG viewer should set labels in.
-pub const FONT_NAMES: &str = "Inter, Helvetica, Arial, sans-serif";
+pub const TEXT_FONT: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
 
 pub fn install_fonts(context: &egui::Context) {
     let faces: [(&str, &[u8]); 4] = [
-        ("text", include_bytes!("../../assets/fonts/Inter-Regular.otf")),
+        ("text", TEXT_FONT),
         ("bold", include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
         ("math", include_bytes!("../../assets/fonts/STIXTwoMath.ttf")),
         ("icons", include_bytes!("../../assets/fonts/Lucide.ttf")),

@@ -17,7 +17,7 @@ use crate::analysis::Chart;
 use crate::document::{Color, Document, Grid, View};
 use crate::render::Picture;
 use crate::scene::Scene;
-pub use fonts::{FONT_NAMES, bold_font, install_fonts, math_font};
+pub use fonts::{TEXT_FONT, bold_font, install_fonts, math_font};
 pub use label::Label;
 pub use plots::{Easel, Plots};
 pub use ticks::pretty;

@@ -7,8 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Op, Tape};
 
-/// A node. Its operands have smaller ids, so ascending order is an order of evaluation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Id(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -110,18 +109,20 @@ impl Graph {
         }))
     }
 
-    /// The nodes below `roots`, in order of evaluation. `operands` says where to descend.
+    /// The nodes below `roots`, each after its operands. `operands` says how many to descend into.
+    /// The order depends on the expression alone, not on what else the graph holds.
     pub(super) fn below(&self, roots: &[Id], operands: impl Fn(Sym<'_>) -> usize) -> Vec<Id> {
-        let mut seen = FxHashSet::default();
-        let mut pending = roots.to_vec();
-        while let Some(id) = pending.pop() {
-            if seen.insert(id) {
+        let (mut seen, mut order) = (FxHashSet::default(), Vec::new());
+        let mut pending: Vec<(Id, bool)> = roots.iter().rev().map(|&id| (id, false)).collect();
+        while let Some((id, is_ready)) = pending.pop() {
+            if is_ready {
+                order.push(id);
+            } else if seen.insert(id) {
                 let sym = self.sym(id);
-                pending.extend(sym.node().operands().iter().take(operands(sym)));
+                pending.push((id, true));
+                pending.extend(sym.node().operands().iter().take(operands(sym)).rev().map(|&id| (id, false)));
             }
         }
-        let mut order: Vec<Id> = seen.into_iter().collect();
-        order.sort_unstable();
         order
     }
 }

@@ -19,6 +19,9 @@ const EMPTY: u64 = 4;
 /// The bound of a value that underflowed: above zero, by an unknown amount.
 pub(super) const TINY: f64 = f64::MIN_POSITIVE;
 
+/// Anything nearer to zero may be made of values that underflowed.
+const FAINT: f64 = 1e-300;
+
 impl Interval {
     pub const UNDEFINED: Self = Self { lo: 0.0, hi: 0.0, flaws: EMPTY | PARTIAL };
     /// Nothing is known, as across a pole.
@@ -83,7 +86,7 @@ impl Interval {
 
     /// Whether it says nothing about the sign, because f64 overflowed or underflowed.
     pub fn is_lost(self) -> bool {
-        self.lo < 0.0 && self.hi > 0.0 && (self.magnitude() < 1e-300 || !self.is_bounded())
+        self.lo < 0.0 && self.hi > 0.0 && (self.magnitude() < FAINT || !self.is_bounded())
     }
 
     pub fn width(self) -> f64 {
@@ -162,18 +165,6 @@ impl Interval {
     #[inline]
     pub(super) fn positive(self) -> Self {
         self.with_bounds(most(self.lo, TINY), most(self.hi, TINY))
-    }
-
-    /// Keeps a product or quotient of nonzero numbers away from zero.
-    #[inline]
-    fn signed_like(self, a: Self, b: Self) -> Self {
-        if (self.lo.abs() >= TINY && self.hi.abs() >= TINY) || a.contains(0.0) || b.contains(0.0) {
-            self
-        } else if (a.lo > 0.0) == (b.lo > 0.0) {
-            self.positive()
-        } else {
-            -(-self).positive()
-        }
     }
 
     pub(super) fn bounded(self, limit: f64) -> Self {
@@ -258,20 +249,36 @@ impl Sub for Interval {
     }
 }
 
-/// The hull of four corner results, passing over the NaN of `0 * inf` and `inf / inf`.
-#[inline]
-fn from_corners(corners: [f64; 4], a: Interval, b: Interval) -> Interval {
+/// The hull of `op` at the four corners, passing over the NaN of `0 * inf` and `inf / inf`.
+#[inline(always)]
+fn at_corners(a: Interval, b: Interval, op: impl Fn(f64, f64) -> f64) -> Interval {
+    let corners = [op(a.lo, b.lo), op(a.lo, b.hi), op(a.hi, b.lo), op(a.hi, b.hi)];
     let lo = corners.into_iter().fold(f64::INFINITY, |lo, corner| least(corner, lo));
     let hi = corners.into_iter().fold(f64::NEG_INFINITY, |hi, corner| most(corner, hi));
-    let (lo, hi) = if lo <= hi { (lo, hi) } else { (0.0, 0.0) };
-    Interval::result(lo, hi, a, b).signed_like(a, b)
+    if lo <= hi { Interval::result(lo, hi, a, b) } else { Interval::result(0.0, 0.0, a, b) }
+}
+
+/// A product or a quotient. Where something underflowed, only its sign is trusted.
+#[inline(always)]
+fn scaled(a: Interval, b: Interval, op: impl Fn(f64, f64) -> f64 + Copy) -> Interval {
+    #[cold]
+    fn near_zero(a: Interval, b: Interval, op: impl Fn(f64, f64) -> f64) -> Interval {
+        let open = |n: Interval| n.with_bounds(if n.lo < FAINT { least(n.lo, 0.0) } else { n.lo }, if n.hi > -FAINT { most(n.hi, 0.0) } else { n.hi });
+        match (at_corners(open(a), open(b), op), a.contains(0.0) || b.contains(0.0)) {
+            (result, true) => result,
+            (result, _) if (a.lo > 0.0) == (b.lo > 0.0) => result.positive(),
+            (result, _) => -(-result).positive(),
+        }
+    }
+    let (result, least_size) = (at_corners(a, b, op), |n: Interval| least(n.lo.abs(), n.hi.abs()));
+    if least(least_size(result), least(least_size(a), least_size(b))) >= FAINT { result } else { near_zero(a, b, op) }
 }
 
 impl Mul for Interval {
     type Output = Self;
-    #[inline]
-    fn mul(self, b: Self) -> Self {
-        from_corners([self.lo * b.lo, self.lo * b.hi, self.hi * b.lo, self.hi * b.hi], self, b)
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        scaled(self, other, f64::mul)
     }
 }
 
@@ -287,8 +294,8 @@ impl Div for Interval {
     type Output = Self;
     #[inline]
     fn div(self, b: Self) -> Self {
-        if b.clearance() > TINY {
-            return from_corners([self.lo / b.lo, self.lo / b.hi, self.hi / b.lo, self.hi / b.hi], self, b);
+        if b.clearance() >= FAINT {
+            return scaled(self, b, f64::div);
         }
         let reciprocal = if b.is_zero() {
             Self::UNDEFINED

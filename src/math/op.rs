@@ -56,7 +56,7 @@ ops! { |a, b, v|
         slopes: [1.0 / b, -v / b], wgsl: Some("$a / $b")
     }
     Neg/1 { value: -a, range: -a, slopes: [a.number(-1.0)], wgsl: Some("-$a") }
-    Square/1 { value: a * a, range: a.square(), slopes: [a * 2.0], wgsl: Some("$a * $a") }
+    Square/1 { value: a * a, range: a.square(), slopes: [a + a], wgsl: Some("$a * $a") }
     Pow/2 {
         value: special::power(a, b), range: ranges::power(a, b),
         slopes: [b * a.with(PowBelow, b), v * a.then(Ln)], wgsl: Some("power($a, $b)")
@@ -64,7 +64,7 @@ ops! { |a, b, v|
     // a^(b-1), but 1 when b is 0, so that the slope of x^0 has no hole at the origin.
     PowBelow/2 {
         value: special::power(a, if b == 0.0 { b } else { b - 1.0 }),
-        range: ranges::power(a, if b.is_zero() { b } else { b - Interval::point(1.0) }),
+        range: ranges::power_below(a, b),
         slopes: [(b - 1.0) * a.with(PowBelow, b - 1.0), v * a.then(Ln)],
         wgsl: Some("power($a, select($b - 1.0, 0.0, $b == 0.0))")
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::{Interval, Number, Op};
 
 const ORDER: usize = 10;
-const MAX_PANELS: usize = 400;
+const MAX_PANELS: usize = 2000;
 const TOLERANCE: f64 = 1e-13;
 /// The error that is still accepted when the panels run out. Beyond it, the integral diverges.
 const LAST_RESORT: f64 = 1e-6;
@@ -77,7 +77,7 @@ struct Panel {
     error: f64,
 }
 
-/// The integral over 0..1, splitting the worst panel until the estimates agree.
+/// The integral over 0..1, splitting the worst panels until the estimates agree.
 fn adaptively(mut f: impl FnMut(f64) -> Interval) -> Interval {
     let mut panel = |start: f64, width: f64| {
         let terms = RULE.map(|(node, weight)| f(start + width * node) * (width * weight));
@@ -88,18 +88,21 @@ fn adaptively(mut f: impl FnMut(f64) -> Interval) -> Interval {
     loop {
         let total = panels.iter().fold(Interval::point(0.0), |sum, panel| sum + panel.area);
         let (error, mass) = panels.iter().fold((0.0, 0.0), |sums, panel| (sums.0 + panel.error, sums.1 + panel.mass));
-        if total.is_partial() || error <= (TOLERANCE * mass).max(0.1 * total.width()) {
+        if !total.is_bounded() && !total.is_empty() {
+            return Interval::UNKNOWN;
+        } else if total.is_partial() || error <= (TOLERANCE * mass).max(0.1 * total.width()) {
             return total.widened(if error.is_finite() { error } else { 0.0 });
         }
-        let worst = (0..panels.len()).max_by(|&a, &b| panels[a].error.total_cmp(&panels[b].error)).unwrap_or(0);
-        let whole = panels.swap_remove(worst);
-        let half = 0.5 * whole.width;
-        let halves = [panel(whole.start, half), panel(whole.start + half, half)];
-        let split = halves[0].area + halves[1].area;
-        if panels.len() > MAX_PANELS || split.is_empty() {
-            return if error <= LAST_RESORT * mass { total.widened(error) } else { Interval::UNDEFINED };
+        let worst = panels.iter().map(|panel| panel.error).fold(0.0, f64::max);
+        for whole in panels.extract_if(.., |panel| panel.error >= 0.25 * worst).collect::<Vec<_>>() {
+            let half = 0.5 * whole.width;
+            let halves = [panel(whole.start, half), panel(whole.start + half, half)];
+            let split = halves[0].area + halves[1].area;
+            if panels.len() > MAX_PANELS || half < 1e-14 * whole.start || split.is_empty() || !split.mid().is_finite() {
+                return if error <= LAST_RESORT * mass && error.is_finite() { total.widened(error) } else { Interval::UNDEFINED };
+            }
+            let error = 0.5 * (split.mid() - whole.area.mid()).abs();
+            panels.extend(halves.map(|panel| Panel { error, ..panel }));
         }
-        let error = 0.5 * (split.mid() - whole.area.mid()).abs();
-        panels.extend(halves.map(|panel| Panel { error, ..panel }));
     }
 }

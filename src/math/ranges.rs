@@ -99,6 +99,15 @@ pub fn power(base: Interval, exponent: Interval) -> Interval {
     }
 }
 
+pub fn power_below(base: Interval, exponent: Interval) -> Interval {
+    let (one, below) = (Interval::point(1.0), || power(base, exponent - Interval::point(1.0)));
+    match (exponent.is_zero(), exponent.contains(0.0)) {
+        (true, _) => one.with_flaws_of(base).with_flaws_of(exponent),
+        (_, true) => below().either(one),
+        _ => below(),
+    }
+}
+
 fn fixed_power(base: Interval, exponent: f64) -> Interval {
     if exponent == 0.0 {
         return base.with_bounds(1.0, 1.0);
@@ -172,7 +181,7 @@ pub fn polygamma(a: Interval, order: Interval) -> Interval {
 }
 
 pub fn choose(n: Interval, k: Interval) -> Interval {
-    if n.is_point() && k.is_point() {
+    if k.is_point() && (n.is_point() || (k.lo < 0.0 && k.lo.fract() == 0.0)) {
         return Interval::point(special::choose(n.lo, k.lo)).rounded(256.0).with_flaws_of(n).with_flaws_of(k);
     }
     let one = Interval::point(1.0);
@@ -180,7 +189,8 @@ pub fn choose(n: Interval, k: Interval) -> Interval {
         let factors = (0..k.lo as u32).map(|i| Interval::point(f64::from(i)));
         return factors.fold(one.with_flaws_of(n).with_flaws_of(k), |product, i| product * (n - i) / (i + one));
     }
-    gamma(n + one) / (gamma(k + one) * gamma(n - k + one))
+    // The poles of gamma cancel at whole numbers.
+    Some(gamma(n + one) / (gamma(k + one) * gamma(n - k + one))).filter(|range| !range.is_partial()).unwrap_or(Interval::UNKNOWN)
 }
 
 pub fn gcd(a: Interval, b: Interval) -> Interval {

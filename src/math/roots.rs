@@ -6,7 +6,7 @@ pub fn root_between(mut a: (f64, f64), mut b: (f64, f64), tolerance: f64, mut f:
     if a.1 == 0.0 {
         return a.0;
     }
-    let mut steps = [f64::INFINITY; 2];
+    let (mut steps, mut before) = ([f64::INFINITY; 2], a.1);
     for _ in 0..200 {
         let middle = 0.5 * (a.0 + b.0);
         if b.1 == 0.0 || b.1.is_nan() || (b.0 - a.0).abs() <= tolerance || middle == a.0 || middle == b.0 {
@@ -14,8 +14,8 @@ pub fn root_between(mut a: (f64, f64), mut b: (f64, f64), tolerance: f64, mut f:
         }
         let share = b.1 / (b.1 - a.1);
         let secant = share * (a.0 - b.0);
-        // A tiny step means a root only if the steps before it were closing in.
-        if secant.abs() <= tolerance && secant.abs() < 0.1 * steps[1] && steps[1] < 0.5 * steps[0] && steps[0].is_finite() {
+        // A tiny step means a root only if the last one was short and removed most of the value.
+        if secant.abs() <= tolerance && steps[1] <= 64.0 * tolerance && b.1.abs() < 0.1 * before.abs() {
             return b.0 + secant;
         }
         let step = if share > 0.0 && share < 1.0 && secant.abs() < 0.5 * steps[0] && steps[1] > tolerance {
@@ -23,7 +23,7 @@ pub fn root_between(mut a: (f64, f64), mut b: (f64, f64), tolerance: f64, mut f:
         } else {
             middle - b.0
         };
-        steps = [steps[1], step.abs()];
+        (steps, before) = ([steps[1], step.abs()], b.1);
         let next = (b.0 + step, f(b.0 + step));
         if (next.1 < 0.0) == (b.1 < 0.0) {
             let shrink = 1.0 - next.1 / b.1;

@@ -65,7 +65,7 @@ pub fn polygamma(mut x: f64, order: f64) -> f64 {
     let n = order as i32;
     let mut sum = 0.0;
     while x < 14.0 + order {
-        sum += x.powi(-n - 1);
+        sum += if n == 0 { x.recip() } else { x.powi(-n - 1) };
         x += 1.0;
     }
     sum += if n == 0 { -x.ln() } else { x.powi(-n) / order } + 0.5 * x.powi(-n - 1);
@@ -84,7 +84,7 @@ pub fn is_small_count(k: f64) -> bool {
 pub fn choose(n: f64, k: f64) -> f64 {
     let whole = n.fract() == 0.0 && k.fract() == 0.0;
     let k = if whole && n >= 0.0 { k.min(n - k) } else { k };
-    if whole && k < 0.0 {
+    if k < 0.0 && k.fract() == 0.0 && !n.is_nan() {
         0.0
     } else if is_small_count(k) && !n.is_nan() {
         (0..k as u32).map(f64::from).fold(1.0, |product, i| product * (n - i) / (i + 1.0))

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::{Add, Mul};
 use std::thread::LocalKey;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fold, Graph, Id, Interval, Node, Op, Sym, Var, quadrature};
 
@@ -141,6 +141,38 @@ impl Tape {
         Self { constants, outputs: roots.map(|id| scope.slots[&id]), steps: scope.steps, value_steps }
     }
 
+    /// The same function with a constant for each use, so that its steps do not depend on which numbers happen to be equal.
+    pub fn with_unshared_constants(&self) -> Self {
+        fn each_slot(steps: &mut [Step], visit: &mut impl FnMut(&mut u32)) {
+            for step in steps {
+                match step {
+                    Step::Apply(_, operands) => operands.iter_mut().for_each(&mut *visit),
+                    Step::Select(operands) => operands.iter_mut().for_each(&mut *visit),
+                    Step::Loop(inner) => {
+                        inner.limits.iter_mut().chain([&mut inner.result]).for_each(&mut *visit);
+                        each_slot(&mut inner.body, visit);
+                    }
+                }
+            }
+        }
+        let (mut tape, shared) = (self.clone(), 2..2 + self.constants.len() as u32);
+        let mut visit_all = |mut visit: &mut dyn FnMut(&mut u32)| {
+            each_slot(&mut tape.steps, &mut visit);
+            tape.outputs.iter_mut().for_each(visit);
+        };
+        let (mut uses, mut constants) = (0, Vec::new());
+        visit_all(&mut |slot| uses += u32::from(shared.contains(slot)));
+        visit_all(&mut |slot| {
+            if shared.contains(slot) {
+                constants.push(self.constants[*slot as usize - 2]);
+                *slot = 1 + constants.len() as u32;
+            } else if *slot >= shared.end {
+                *slot = *slot - shared.end + 2 + uses;
+            }
+        });
+        Self { constants, ..tape }
+    }
+
     pub fn has_loops(&self) -> bool {
         self.steps.iter().any(|step| matches!(step, Step::Loop(_)))
     }
@@ -258,8 +290,9 @@ impl Scope<'_> {
         invariant.retain(|&id| !graph.sym(id).uses(counter));
         self.compute(&invariant);
 
+        let invariant = FxHashSet::from_iter(invariant);
         let is_leaf = |id: Id| graph.sym(id).node().operands().is_empty();
-        let visible = graph.below(&[body], |_| 3).into_iter().filter(|&id| is_leaf(id) || invariant.binary_search(&id).is_ok());
+        let visible = graph.below(&[body], |_| 3).into_iter().filter(|&id| is_leaf(id) || invariant.contains(&id));
         let mut slots: FxHashMap<Id, u32> = visible.filter_map(|id| Some((id, *self.slots.get(&id)?))).collect();
         slots.insert(graph.var(counter).id, self.next_slot());
         let mut inner = Scope { graph, slots, first_slot: self.next_slot() + 1, steps: Vec::new() };

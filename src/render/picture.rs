@@ -12,7 +12,7 @@ use super::gpu::Purpose;
 use super::layer::{Layer, Shaded};
 use super::sheet::CAPACITY;
 use super::stroke::{Ground, stroke};
-use super::{ColorScale, Compile, Gpu, Pen, field, shape};
+use super::{ColorScale, Compile, Gpu, Pen, field, shape, wgsl};
 use crate::analysis::{self, Cell, Chart, Doubt, Effort, Piece, Setting, Term, Wanted};
 use crate::document::{ColorMap, Dash, Document, Row, RowId, Style};
 use crate::math::Tape;
@@ -191,8 +191,9 @@ impl Job<'_> {
 
     /// Gives the layer a batch for this function's shader, if there is one to use.
     pub fn add_shader(&self, layer: &mut Layer, tape: &Tape, purpose: Purpose) -> Option<usize> {
-        let pipeline = self.studio.gpu.generated(tape, purpose, self.studio.compile).map_err(|error| self.shader_error.set(error)).ok()??;
-        layer.shaded.push(Shaded { pipeline, numbers: tape.constants.clone(), quads: Vec::new() });
+        let tape = wgsl::is_affordable(tape).then(|| tape.with_unshared_constants())?;
+        let pipeline = self.studio.gpu.generated(&tape, purpose, self.studio.compile).map_err(|error| self.shader_error.set(error)).ok()??;
+        layer.shaded.push(Shaded { pipeline, numbers: tape.constants, quads: Vec::new() });
         Some(layer.shaded.len() - 1)
     }
 

@@ -109,12 +109,17 @@ impl Pattern {
         [0, 1].map(|axis| region[axis] - self.bounds[axis])
     }
 
+    /// Where a copy's origin has to be for its middle to lie in `region`.
+    fn centred(&self, region: Region) -> Region {
+        [0, 1].map(|axis| region[axis] - Interval::point(self.bounds[axis].mid()))
+    }
+
     /// The two shortest steps between neighbouring copies around `region`.
     pub fn lattice(&self, region: Region) -> Option<[DVec2; 2]> {
         match self.layout {
             Layout::Grid(step) => Some([DVec2::X * step, DVec2::Y * step]),
             Layout::Ring(_) => None,
-            Layout::Spiral(spiral) => spiral.lattice(Polar::of(self.offsets(region))),
+            Layout::Spiral(spiral) => spiral.lattice(Polar::of(self.centred(region))),
         }
     }
 
@@ -148,8 +153,7 @@ impl Pattern {
     /// The share of the region's radii that copies reach.
     pub fn presence(&self, region: Region) -> f64 {
         let Layout::Spiral(spiral) = self.layout else { return 1.0 };
-        let centred = [0, 1].map(|axis| region[axis] - Interval::point(self.bounds[axis].mid()));
-        let (radius, all) = (Polar::of(centred).radius, spiral.radii().abs());
+        let (radius, all) = (Polar::of(self.centred(region)).radius, spiral.radii().abs());
         let size = 0.5 * self.bounds[0].width().max(self.bounds[1].width());
         let shared = radius.narrowed(all.widened(size));
         (shared.width() / radius.width()).clamp(0.0, 1.0)

@@ -176,6 +176,7 @@ impl<'a> Writer<'a> {
         match self.rest.first().and_then(|next| next.text().chars().next()) {
             Some('0'..='9') => self.write(before_digit),
             Some(next) if next.is_alphabetic() => self.write(" "),
+            None if self.rest.first().is_some_and(|next| matches!(next.piece, Piece::Command(_))) => self.write(" "),
             _ => {}
         }
     }

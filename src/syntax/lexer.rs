@@ -63,7 +63,9 @@ pub fn letters(text: &str) -> Result<Vec<Letter>, Error> {
             'º' | '˚' => push('°'),
             _ => {
                 let (raised, lowered) = (if starts(SUPERSCRIPTS) { "^(" } else { "" }, starts(SUBSCRIPTS).then_some('_'));
-                let close = ends(SUPERSCRIPTS, &text[span.end..]).then_some(')');
+                let next = &text[span.end..];
+                let parts_digits = ends(SUBSCRIPTS, next) && next.starts_with(|c: char| c.is_ascii_digit());
+                let close = ends(SUPERSCRIPTS, next).then_some(')').or(parts_digits.then_some(' '));
                 raised.chars().chain(lowered).chain(typed.nfkc().map(plain)).chain(close).for_each(push);
             }
         }

@@ -138,7 +138,6 @@ impl Editor {
         let ends_word = ui.input(|input| input.events.iter().any(|event| matches!(event, Event::Text(typed) if typed == " ") || matches!(event, Event::Paste(_) | Event::Cut)));
         state.epoch += u64::from(ends_word || now - self.last_key > 2.0 * PAUSE);
         (self.last_key, self.chosen, self.suggests) = (now, None, true);
-        ui.ctx().request_repaint_after_secs(PAUSE as f32);
         let mut edits = self.renamings(row.id, &text, shown);
         edits.push(Edit::Update(row.with_text(text)));
         state.continue_edit(("typing", row.id), edits);

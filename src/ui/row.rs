@@ -24,7 +24,11 @@ pub fn grip_id(row: RowId) -> Id {
 pub fn show(ui: &mut Ui, row: &Row, index: usize, editor: &mut Editor, shown: Shown<'_>, state: &mut State) -> (Rect, Response) {
     let (tones, reading, id) = (Tones::of(ui), shown.scene.row(row.id), Id::unique(("row", row.id)));
     let is_editing = editor.row == Some(row.id);
-    let is_typing = is_editing && ui.input(|input| input.time) - editor.last_key < PAUSE - 0.05;
+    let until_pause = editor.last_key + PAUSE - ui.input(|input| input.time);
+    let is_typing = is_editing && until_pause > 0.0;
+    if is_typing && reading.is_some_and(|reading| reading.error.is_some()) {
+        ui.ctx().request_repaint_after_secs(until_pause as f32);
+    }
     let error = reading.filter(|reading| reading.text == row.text && !is_typing).and_then(|reading| reading.error.as_ref());
     let error = error.map(|error| (error, if error.unfinished && (is_editing || reading.is_some_and(|reading| !reading.missing.is_empty())) { tones.weak } else { tones.error }));
 

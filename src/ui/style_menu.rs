@@ -80,7 +80,8 @@ fn colors(ui: &mut Ui, color: &mut Color) {
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or(color.to_string());
     let response = ui.add(TextEdit::singleline(&mut text).char_limit(7).desired_width(66.0)).accessible_name("Colour code");
     *color = text.parse().ok().filter(|_| response.changed()).unwrap_or(*color);
-    ui.data_mut(|data| if response.has_focus() { _ = data.insert_temp(id, text) } else { data.remove::<String>(id) });
+    let is_typing = response.has_focus();
+    ui.data_mut(|data| if is_typing { _ = data.insert_temp(id, text) } else { data.remove::<String>(id) });
 }
 
 fn motion(ui: &mut Ui, row: &mut Row) {

@@ -76,7 +76,7 @@ pub fn notices(ui: &Ui, files: &mut Files, state: &mut State) {
                     let font = egui::TextStyle::Body.resolve(ui.style());
                     ui.label(ui.painter().layout(message.into(), font, tones.text, (graph.width() - 200.0).clamp(120.0, 460.0)));
                 };
-                match state.notice.clone() {
+                match state.notice.clone().filter(|(_, end)| end.is_none() || !files.is_drawing_paused()) {
                     Some((message, Some(end))) => {
                         text(ui, &message);
                         ui.ctx().request_repaint_after(end - now);

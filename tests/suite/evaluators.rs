@@ -1,0 +1,143 @@
+//! Every op on every evaluator.
+
+use glam::{DAffine2, DVec2};
+use zeroset::document::{Document, View};
+use zeroset::math::{Graph, Interval, LANES, Op, Sym, Tape, Var};
+use zeroset::render::{Compile, Sheet, Studio, Target, shader_source};
+
+use crate::support::{GPU, around, cases, differing, document, picture, random_expression, read};
+
+fn applied(graph: &Graph, op: Op) -> Sym<'_> {
+    let second = if op == Op::Polygamma { graph.number(1.0) } else { graph.var([Var::X, Var::Y][op.arity() - 1]) };
+    graph.var(Var::X).with(op, second)
+}
+
+fn random_number(rng: &mut fastrand::Rng) -> f64 {
+    match rng.u8(0..8) {
+        0 => f64::from(rng.i8(-4..5)) / 2.0,
+        1 => 10f64.powf(600.0 * rng.f64() - 300.0) * f64::from(rng.i8(-1..=1)),
+        2 => 2.0 * rng.f64() - 1.0,
+        _ => 16.0 * rng.f64() - 8.0,
+    }
+}
+
+#[test]
+fn intervals_enclose_samples_and_know_their_domain() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for &op in Op::ALL {
+        let tape = Tape::plain(applied(&Graph::default(), op));
+        for _ in 0..20_000 {
+            let sides = [(); 2].map(|()| {
+                let start = random_number(&mut rng);
+                Interval::between(start, [start, start + 1e-10 * rng.f64(), start + rng.f64(), random_number(&mut rng)][rng.usize(0..4)])
+            });
+            let point = sides.map(|side| [side.lo, side.hi, (side.lo + side.width() * rng.f64()).min(side.hi)][rng.usize(0..3)]);
+            let (range, value) = (tape.value(sides), tape.value(point));
+            // The scattered powers of a negative base make no curve, and are left out.
+            let is_scattered = matches!(op, Op::Pow | Op::PowBelow) && point[0] < 0.0 && !sides[1].is_point();
+            let is_enclosed = if value.is_nan() { range.is_partial() || !range.is_bounded() } else { range.widened(1e-307).contains(value) };
+            assert!(is_enclosed || is_scattered, "{op:?}{point:?} = {value:e}, outside {range:?} of {sides:?}");
+        }
+    }
+}
+
+#[test]
+fn slopes_agree_with_finite_differences() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    for &op in Op::ALL {
+        let (tape, mut compared) = (Tape::of_plane(applied(&Graph::default(), op)), 0);
+        for _ in 0..2000 {
+            let point = DVec2::new(rng.f64(), rng.f64()) * 8.0 - 4.0;
+            let around = tape.dual(point.to_array().map(|n| Interval::around(n, 0.02)));
+            if [around.value, around.slopes[0], around.slopes[1]].iter().all(|range| range.is_unbroken()) {
+                for (axis, slope) in tape.dual(point.to_array()).slopes.into_iter().enumerate() {
+                    let [before, after] = [-1e-6, 1e-6].map(|step| tape.value((point + DVec2::AXES[axis] * step).to_array()));
+                    assert!(((after - before) / 2e-6 - slope).abs() < 1e-5 * (1.0 + slope.abs()), "{op:?} at {point}: {slope}");
+                    assert!(around.slopes[axis].contains(slope), "{op:?} at {point}");
+                }
+                compared += 1;
+            }
+        }
+        assert!(compared > 100, "{op:?} was compared {compared} times");
+    }
+}
+
+#[test]
+fn lanes_agree_with_single_points() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    for &op in Op::ALL {
+        let (tape, inputs) = (Tape::plain(applied(&Graph::default(), op)), [(); 2].map(|()| [(); LANES].map(|()| random_number(&mut rng))));
+        for (lane, value) in tape.values(inputs).into_iter().enumerate() {
+            assert_eq!(value.to_string(), tape.value(inputs.map(|input| input[lane])).to_string(), "{op:?}");
+        }
+    }
+}
+
+/// The pixels, and how many quads generated shaders drew.
+fn drawn(document: &Document, compile: Compile) -> (Vec<u8>, usize) {
+    let (picture, mut sheet, target) = (picture(&mut Studio::new(GPU.clone(), compile), document), Sheet::new(&GPU), Target::new(&GPU, [640, 480]));
+    sheet.load(&GPU, &picture, false);
+    sheet.place(&GPU, DAffine2::IDENTITY, picture.canvas.size);
+    target.draw(&GPU, |pass| sheet.draw(pass));
+    let mut pixels = Vec::new();
+    target.read(&GPU, |_, row| pixels.extend_from_slice(row)).unwrap();
+    assert!(picture.rows.iter().all(|(_, drawing)| drawing.shader_error.is_none()));
+    (pixels, picture.rows.iter().map(|(_, drawing)| drawing.shaded_quads()).sum())
+}
+
+#[test]
+fn shaders_draw_every_op_as_the_cpu_does() {
+    let rows = "x+y x-y xy x/y -x x^2 x^3 |x|^y sqrt(x) cbrt(x) hypot(x,y) exp(x) ln(x) sin(x) cos(x) tan(x) asin(x/3) acos(x/3) atan(x) \
+        atan2(y,x) sinh(x) cosh(x) tanh(x) asinh(x) acosh(x) atanh(x/3) sign(x) floor(x) ceil(x) round(x) mod(x,y+4) min(x,y) max(x,y) \
+        {x<y:x,x<=1:2x,y} x-x sum(n,1,4,sin(nx)/n) prod(n,1,3,x/n)";
+    let mut seen = String::new();
+    for text in rows.split(' ') {
+        for row in [format!("{text}+y/3"), format!("{text}+3y<1.1")] {
+            let document = Document { view: around(0.1234, 0.0567, 8.0), ..Document::of([&row]) };
+            let ((on_gpu, shaded), (on_cpu, _)) = (drawn(&document, Compile::Now), drawn(&document, Compile::Never));
+            assert!(shaded >= 3, "{row}: {shaded} quads were shaded");
+            assert!(differing(&on_gpu, &on_cpu, 0.12) < 5e-4, "{row}: {}", differing(&on_gpu, &on_cpu, 0.12));
+            seen += &format!("{:?}", read(&document).rows[0].plots);
+        }
+    }
+    let untested: Vec<_> = Op::ALL.iter().filter(|op| op.wgsl().is_some() && !seen.contains(&format!("Apply({op:?},"))).collect();
+    assert!(untested.is_empty(), "{untested:?}");
+}
+
+#[test]
+fn a_circle_is_drawn_by_its_shader_until_f32_runs_out() {
+    let shaded = |view: View| drawn(&document("x^2+y^2=25", view, false), Compile::Now).1;
+    assert!(shaded(View::default()) > 80);
+    assert_eq!(shaded(around(3.0, 4.0, 1e-6)), 0);
+}
+
+#[test]
+fn changing_a_number_compiles_nothing_and_redraws_only_what_uses_it() {
+    let gpu = zeroset::render::Gpu::headless().unwrap();
+    let (mut studio, mut document) = (Studio::new(gpu.clone(), Compile::Now), Document::of(["a=2", "(x-a)^2+a y^2<9+a", "y=x"]));
+    let first = picture(&mut studio, &document);
+    for value in ["1", "0", "-1", "0.37", "9"] {
+        document.rows[0] = document.rows[0].with_text(format!("a={value}")).into();
+        let next = picture(&mut studio, &document);
+        assert_eq!([0, 1].map(|row| std::sync::Arc::ptr_eq(&first.rows[row].1, &next.rows[row].1)), [false, true]);
+        assert_eq!(gpu.shader_count(), 1, "a={value}");
+    }
+}
+
+#[test]
+fn generated_shaders_are_valid() {
+    use wgpu::naga::{front::wgsl::parse_str, valid};
+    let mut validated = 0;
+    for seed in cases(300) {
+        let row = format!("{}<y", random_expression(&mut fastrand::Rng::with_seed(seed), 4));
+        let zeroset::scene::Plot::Shape(shape) = &read(&Document::of([&row])).rows[0].plots[0] else { panic!("{row} is a shape") };
+        shape.any_atom(&mut |atom| {
+            if let Some(source) = shader_source(&atom.tape) {
+                valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::empty()).validate(&parse_str(&source).unwrap()).unwrap();
+                validated += 1;
+            }
+            false
+        });
+    }
+    assert!(validated > 200);
+}

@@ -1,0 +1,203 @@
+//! Pictures against known geometry. The truths are parametric, and meval evaluates them.
+
+use glam::DVec2;
+use zeroset::document::{Document, View};
+
+use crate::support::{Ink, LINE, around, document};
+
+/// A truth is `x(t), y(t), from, to`, with ` | ` between pieces. A piece that uses `k` repeats for k = -12..12.
+fn distances(ink: &Ink, truth: &str) -> Vec<f64> {
+    let mut distances = vec![9.0f64; ink.values.len()];
+    let size = DVec2::new(ink.width as f64, ink.height as f64);
+    for piece in truth.split(" | ").filter(|piece| !piece.is_empty()) {
+        let parts: Vec<_> = piece.split(", ").map(|part| part.parse::<meval::Expr>().unwrap().bind2("t", "k").unwrap()).collect();
+        for k in if piece.contains('k') { -12..=12 } else { 0..=0 }.map(f64::from) {
+            let at = |t: f64| (t, ink.chart.pixel(DVec2::new(parts[0](t, k), parts[1](t, k))));
+            let (from, to) = (parts[2](0.0, k), parts[3](0.0, k));
+            let mut spans: Vec<_> = (0..997).map(|i| [i, i + 1].map(|i| at(from + (to - from) * f64::from(i) / 997.0))).collect();
+            while let Some([(s, a), (t, b)]) = spans.pop() {
+                assert!(!(a + b).is_nan(), "{piece} at {s}");
+                if a.max(b).cmplt(DVec2::splat(-9.0)).any() || a.min(b).cmpgt(size + 9.0).any() {
+                    continue;
+                } else if a.distance(b) > 1.0 && s.midpoint(t) != s && s.midpoint(t) != t {
+                    spans.extend([[(s, a), at(s.midpoint(t))], [at(s.midpoint(t)), (t, b)]]);
+                    continue;
+                }
+                let (min, max) = ((a - 5.0).as_usizevec2(), (a + 6.0).min(size).as_usizevec2());
+                for (x, y) in (min.y..max.y).flat_map(|y| (min.x..max.x).map(move |x| (x, y))) {
+                    let centre = DVec2::new(x as f64, y as f64) + 0.5;
+                    let share = ((centre - a).dot(b - a) / (b - a).length_squared().max(1e-30)).clamp(0.0, 1.0);
+                    distances[y * ink.width + x] = distances[y * ink.width + x].min(centre.distance(a.lerp(b, share)));
+                }
+            }
+        }
+    }
+    distances
+}
+
+/// The view itself, where things fall on pixel edges, and two nearby.
+fn nearby(view: View) -> [View; 3] {
+    let nudged = |shift: DVec2, zoom: f64| View::around(view.centre() + view.size() * shift, view.size() * zoom, view.stretch);
+    [view, nudged(DVec2::new(0.0137, -0.0071), 0.931), nudged(DVec2::new(-0.0213, 0.0177), 1.073)]
+}
+
+fn check_curve(document: &Document, truth: &str) {
+    for view in nearby(document.view) {
+        let ink = Ink::of(&Document { view, ..document.clone() }, 480);
+        let (mut wrong, mut error, mut edges) = (Vec::new(), 0.0, 1);
+        for ((pixel, ink), distance) in ink.pixels().zip(distances(&ink, truth)) {
+            if (distance < 0.7 && ink < 0.3) || (distance > 0.5 * LINE + 1.6 && ink > 0.08) {
+                wrong.push((pixel, ink));
+            } else if distance < 0.5 * LINE + 1.0 {
+                (error, edges) = (error + (ink - (0.5 * LINE + 0.5 - distance).clamp(0.0, 1.0)).abs(), edges + 1);
+            }
+        }
+        assert!(wrong.is_empty(), "{} wrong pixels in {view:?}, such as {:?}", wrong.len(), &wrong[..wrong.len().min(4)]);
+        assert!(error / f64::from(edges) < 0.06, "mean edge error {} in {view:?}", error / f64::from(edges));
+    }
+}
+
+fn check_area(document: &Document, inside: fn(f64, f64) -> bool) {
+    for view in nearby(document.view) {
+        let ink = Ink::of(&Document { view, ..document.clone() }, 320);
+        for (pixel, shade) in ink.pixels() {
+            let samples = (0..55).map(|k| ink.chart.point(pixel - 0.5 + (DVec2::new(f64::from(k), f64::from(k * 34 % 55)) + 0.5) / 55.0));
+            let share = samples.filter(|point| inside(point.x, point.y)).count() as f64 / 55.0;
+            assert!((shade - share).abs() < 0.2, "{shade} for {share} at {pixel} in {view:?}");
+        }
+    }
+}
+
+macro_rules! cases {
+    ($check:ident, $filled:literal; $($name:ident: $rows:literal $(in $view:expr)? => $truth:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            $check(&document($rows, [View::default(), $($view)?].into_iter().last().unwrap(), $filled), $truth);
+        }
+    )*};
+}
+
+cases! { check_curve, false;
+    circle: "x^2+y^2=25" => "5*cos(t), 5*sin(t), 0, 7";
+    tan_has_no_line_at_its_poles: "y=tan x" => "k*pi+atan(t), t, -9, 9";
+    implicit_tan_has_no_line_at_its_poles: "y^3=tan(x)^3" => "k*pi+atan(t), t, -9, 9";
+    slanted_poles: "tan(x+y)=40" => "t, k*pi+atan(40)-t, -12, 12";
+    curve_hugging_a_pole: "1/(x+2y)=10000" => "1e-4-2*t, t, -9, 9";
+    curve_hugging_a_domain_edge: "ln(x-y)=-25" => "t, t, -9, 9";
+    implicit_logarithm_runs_off_the_view: "y^3=ln(x)^3" in around(0.0, 0.0, 400.0) => "exp(t), t, -170, 6";
+    implicit_stairs_have_no_risers: "y^3=floor(x)^3" => "k+t, k, 0, 1";
+    implicit_semicircle_reaches_the_axis: "y+y^3=sqrt(25-x^2)+sqrt(25-x^2)^3" => "5*cos(t), 5*sin(t), 0, pi";
+    zero_on_the_edge_of_a_domain: "sqrt(16-x^2-y^2)+sqrt(16-x^2-y^2)^3=0" => "4*cos(t), 4*sin(t), 0, 7";
+    parabola_of_roots_touches_both_axes: "sqrt(x)+sqrt(y)=2.5" => "t^2, (2.5-t)^2, 0, 2.5";
+    lone_point_at_a_domain_corner: "sqrt(x-1.1)+sqrt(y-0.7)=0" => "1.1, 0.7, 0, 1";
+    lone_point_of_a_graph: "y=sqrt(-(x-2)^2)+1" => "2, 1, 0, 1";
+    lone_point_of_kinks: "|x+y-1.3|+|x-2y|=0" => "2.6/3, 1.3/3, 0, 1";
+    lone_point_multiplied_out: "3x^2+4xy+2y^2-10x-8y+9=0" => "1, 1, 0, 1";
+    lone_point_of_a_narrow_valley: "(1-x)^2+100(y-x^2)^2=0" => "1, 1, 0, 1";
+    lone_points_at_irrational_places: "(x^2-2)^2+(y^2-3)^2=0" => "2^0.5, 3^0.5, 0, 1 | -2^0.5, 3^0.5, 0, 1 | 2^0.5, -3^0.5, 0, 1 | -2^0.5, -3^0.5, 0, 1";
+    lone_point_that_underflows_around_it: "x^200+y^200=0" => "0, 0, 0, 1";
+    squared_circle_multiplied_out: "x^4+2x^2y^2+y^4-50x^2-50y^2+625=0" => "5*cos(t), 5*sin(t), 0, 7";
+    squared_circle_multiplied_out_close_up: "x^4+2x^2y^2+y^4-50x^2-50y^2+625=0" in around(3.0, 4.0, 1e-5) => "5*cos(t), 5*sin(t), 0.9272, 0.9274";
+    near_miss_multiplied_out: "x^4+2x^2y^2+y^4-50x^2-50y^2+625.000001=0" => "";
+    fourth_power_multiplied_out: "x^4-4x^3y+6x^2y^2-4xy^3+y^4=0" => "t, t, -12, 12";
+    touching_rings: "cos(hypot(x,y))=-1" => "(2*k+1)*pi*cos(t), (2*k+1)*pi*sin(t), 0, 7";
+    touching_along_pixel_edges: "1-cos(y)=0*x" => "t, 2*k*pi, -12, 12";
+    touching_at_a_kink: "max(x-2y,2y-x)=0" => "2*t, t, -9, 9";
+    saturation_is_not_a_zero: "tanh(9x)+0y^2=1" => "";
+    underflow_is_not_a_zero: "exp(-9x^2)+exp(-99y^2)=0" in around(0.0, 0.0, 60.0) => "";
+    exponentials_beyond_f64: "exp(x^2)=exp(y^2)" in around(0.0, 0.0, 200.0) => "t, t, -99, 99 | t, -t, -99, 99";
+    overflow_is_not_a_zero: "x^1000+y^1000=1" in around(0.0, 0.0, 8.0) => "t, 0.9998, -1, 1 | t, -0.9998, -1, 1 | 0.9998, t, -1, 1 | -0.9998, t, -1, 1";
+    narrow_bump: "exp(-1e7((x-1.23)^2+(y+2.34)^2))=0.5" => "1.23, -2.34, 0, 1";
+    narrow_ridge: "exp(-1e7(x-2y-0.1)^2)=0.5" => "2*t+0.1, t, -9, 9";
+    twins_multiplied_out: "x^2-2xy+y^2=1e-8" => "t, t, -12, 12";
+    dense_implicit_band: "sin(300x)=y^3/27" => "t, 3*sin(300*t), -12, 12";
+    dense_graph: "y=2sin(1e7x)" in around(0.0, 0.0, 16.0) => "t, 2*sin(400*t), -9, 9";
+    dense_sawtooth: "y=3fract(1000x)" in around(0.0, 0.0, 16.0) => "t, 1.5+1.5*sin(400*t), -9, 9";
+    folium: "x^3+y^3=9xy" => "9*t/(1+t^3), 9*t^2/(1+t^3), -0.9, 1 | 9*t^2/(1+t^3), 9*t/(1+t^3), -0.9, 1";
+    lemniscate: "(x^2+y^2)^2=64(x^2-y^2)" => "8*cos(t)/(1+sin(t)^2), 8*sin(t)*cos(t)/(1+sin(t)^2), 0, 7";
+    quadrifolium: "(x^2+y^2)^3=196x^2y^2" => "7*sin(2*t)*cos(t), 7*sin(2*t)*sin(t), 0, 7";
+    tacnode: "y^2=x^4/16" => "t, t^2/4, -9, 9 | t, -t^2/4, -9, 9";
+    ramphoid_cusp: "(y-x^2/4)^2=(x/3)^5" => "3*t^2, 9*t^4/4+t^5, -2.5, 2.5";
+    powers_that_commute: "x^y=y^x {x>0}{y>0}" => "t, t, 0, 12 | (1+1/t)^t, (1+1/t)^(t+1), 0.05, 9999 | (1+1/t)^(t+1), (1+1/t)^t, 0.05, 9999";
+    shared_factor_is_no_line: "(x^2-y^2)/(x-y)=3" => "t, 3-t, -12, 12";
+    quotient_that_is_zero: "(x^2-4)/(x-2)=0y" => "-2, t, -9, 9";
+    factor_outside_the_domain: "sqrt(x)(y-1)(x+3)=0" => "0, t, -9, 9 | t, 1, 0, 12";
+    implicit_sinc: "y^3=(5sin(x)/x)^3" => "t, 5*sin(t)/t, -12, 12.1";
+    sinc_close_up: "y=sin(x)/x" in around(0.0, 1.0, 1e-9) => "t, 1, -1e-9, 1e-9";
+    cancellation_close_up: "y=(x^2-1)/(x-1)" in around(1.0, 2.0, 1e-6) => "t, t+1, 0.999999, 1.000001";
+    cosine_cancellation: "y=(1-cos x)/x^2" in around(0.0, 0.5, 1e-3) => "t, 0.5-t^2/24, -0.001, 0.001";
+    x_ln_x_ends_at_the_origin: "y=x ln x" => "t, t*ln(t), 1e-30, 9";
+    deepest_zoom: "x^2+y^2=25" in around(3.0, 4.0, 6e-12) => "3+t, 4-0.75*t, -4e-12, 4e-12";
+    smallest_view: "x^2+y^2=1e-201" in around(0.0, 0.0, 1e-100) => "10^-100.5*cos(t), 10^-100.5*sin(t), 0, 7";
+    largest_view: "xy=1e198" in around(0.0, 0.0, 1e100) => "1e99*exp(t), 1e99*exp(-t), -3, 3 | -1e99*exp(t), -1e99*exp(-t), -3, 3";
+    far_implicit_wave: "sin(x)=y^3/27" in around(1e9, 0.0, 20.0) => "1e9+t, 3*signum(sin(1e9)*cos(t)+cos(1e9)*sin(t))*abs(sin(1e9)*cos(t)+cos(1e9)*sin(t))^(1/3), -12, 12";
+    tangent_curves_meet_in_a_point: "x^2+y^2=25 and 3x+4y=25" => "3, 4, 0, 1";
+    region_that_is_a_point: "x^2+y^2<=25 and y>=5" => "0, 5, 0, 1";
+    region_that_is_a_curve: "(x^2+y^2-9)^2<=0" => "3*cos(t), 3*sin(t), 0, 7";
+    shared_edge_has_no_outline: "(x^2+y^2<=25 and y<=x/3) or (x^2+y^2<=25 and 3y>=x)" => "5*cos(t), 5*sin(t), 0, 7";
+    a_shape_xor_itself_is_nothing: "A: x^2+y^2<=25;A xor A" => "";
+    concave_polygon: "polygon((-4,-3),(4,-3),(4,3),(0,0),(-4,3))" => "t, -3, -4, 4 | 4, t, -3, 3 | -4, t, -3, 3 | t, 0.75*abs(t), -4, 4";
+    stretched_shape_keeps_its_width: "rotate(scale(x^2+y^2=1,8,0.5),0.4)" => "8*cos(t)*cos(0.4)-0.5*sin(t)*sin(0.4), 8*cos(t)*sin(0.4)+0.5*sin(t)*cos(0.4), 0, 7";
+    ring_of_rays: "ring(y=0 {x>=2},5)" => "t*cos(0.4*k*pi), t*sin(0.4*k*pi), 2, 15";
+    polar_in_logic: "r=6sin(2θ) and x>=0" => "abs(6*sin(2*t)*cos(t)), 6*sin(2*t)*sin(t), 0, 7";
+    polar_sector: "r<=5 {0<=θ<=pi/2}" => "5*cos(t), 5*sin(t), 0, pi/2 | t, 0, 0, 5 | 0, t, 0, 5";
+    polar_pole: "r=1/cos(θ-1)" => "cos(1)-t*sin(1), sin(1)+t*cos(1), -20, 20";
+    parametric_close_up: "(5cos t,5sin t)" in around(3.0, 4.0, 1e-9) => "3+t, 4-0.75*t, -1e-9, 1e-9";
+    derivative_keeps_the_domain: "f(x)=ln x;y=f'(x)" => "t, 1/t, 0.1, 12";
+    derivative_inside_an_equation: "f(x)=x^2/2;f'(x)^2+y^2=16" => "4*cos(t), 4*sin(t), 0, 7";
+    sum_with_a_varying_limit: "y=sum(n,1,floor(x),1/2) {0<=x<9}" => "min(max(k,0),8)+t, min(max(k,0),8)/2, 0, 1";
+    integral_up_to_its_singularity: "y=int(t,0,x,1/sqrt(t))" => "t^2, 2*t, 0, 4";
+    family: "y=[1,2]x" => "t, t, -12, 12 | t, 2*t, -12, 12";
+}
+
+cases! { check_area, true;
+    zero_equals_zero: "0=0" => |_, _| true;
+    identity_through_a_slider: "a=0;a*x=a*y" => |_, _| true;
+    pythagorean_identity: "sin^2 x+cos^2 x=1" => |_, _| true;
+    identity_on_a_half_plane: "sqrt(x^2)=x" => |x, _| x >= 0.0;
+    identity_on_a_quadrant: "ln(xy)=ln x+ln y" => |x, y| x > 0.0 && y > 0.0;
+    identity_between_kinks: "|x-3|+|x+2|=5" => |x, _| (-2.0..=3.0).contains(&x);
+    identity_in_an_inequality: "sin^2 x+cos^2 x<=1 and x^2+y^2<20" => |x, y| x.hypot(y).powi(2) < 20.0;
+    equal_floors: "floor(x)=floor(y)" => |x, y| x.floor() == y.floor();
+    underflow_is_positive: "exp(-99x^2-99y^2)>0" => |_, _| true;
+    complement_includes_the_undefined: "not y<sqrt(x)" => |x, y| x < 0.0 || y >= x.sqrt();
+    disc_xor_tangent: "x^2+y^2<=25 xor y>tan x" => |x, y| (x.hypot(y) <= 5.0) != (y > x.tan());
+    crossed_polygon: "polygon((-4,-3),(4,3),(4,-3),(-4,3))" => |x, y| x.abs() <= 4.0 && y.abs() <= 0.75 * x.abs();
+    polar_rose_has_all_its_petals: "r<=6sin(2θ)" => |x, y| x.hypot(y) <= 6.0 * (2.0 * y.atan2(x)).sin().abs();
+    restricted_polar_region_in_xor: "r<=θ {0<=θ<=pi} xor x>0" => |x, y| (y >= 0.0 && x.hypot(y) <= y.atan2(x)) != (x > 0.0);
+    perforated_disc: "D: x^2+y^2<=0.09;x^2+y^2<=25 and not grid(D,1,1)" => |x, y| x.hypot(y) <= 5.0 && (x - x.round()).hypot(y - y.round()) > 0.3;
+    stripes: "grid(|x|<0.4,2,2)" => |x, _| (x - 2.0 * (x / 2.0).round()).abs() < 0.4;
+    nested_patterns: "grid(ring(disc((1,0),0.4),4),5,5)" => |x, y| {
+        let [x, y] = [x, y].map(|n| (n - 5.0 * (n / 5.0).round()).abs());
+        (x - 1.0).hypot(y).min(x.hypot(y - 1.0)) <= 0.4
+    };
+    spiral_through_the_origin: "spiral(disc((0.3,0),0.5),40,6,-0.3,1)" => |x, y| {
+        (0..40).map(f64::from).any(|i| (x - 0.3 - (6.0 - 0.3 * i) * i.cos()).hypot(y - (6.0 - 0.3 * i) * i.sin()) <= 0.5)
+    };
+}
+
+#[test]
+fn logarithmic_axes_straighten_powers() {
+    for row in ["y=x^2", "y^2=x^4", "(e^t,e^(2t)) {-9<t<9}"] {
+        let mut document = document(row, View::home([true; 2]), false);
+        (document.axes.x.log, document.axes.y.log) = (true, true);
+        check_curve(&document, "exp(t), exp(2*t), -9, 9");
+    }
+}
+
+#[test]
+fn copies_below_a_pixel_average_to_an_even_tone() {
+    let share = |radius: f64, cell: f64| std::f64::consts::PI * radius * radius / cell;
+    let sunflower = ("sunflower(disc((0,0),0.008),2000000,0.0125)", share(0.008, std::f64::consts::PI * 0.0125 * 0.0125));
+    for (row, tone) in [("grid(disc((0,0),0.01),0.033,0.031)", share(0.01, 0.033 * 0.031)), sunflower] {
+        let ink = Ink::of(&document(row, View::default(), true), 480);
+        assert!(ink.values.iter().all(|ink| (ink - tone).abs() < 0.03), "{row}: {:?} for {tone}", &ink.values[..9]);
+    }
+}
+
+#[test]
+fn strict_edges_are_dashed() {
+    let ink = |row: &str| Ink::of(&document(row, View::default(), false), 480).values.iter().sum::<f64>();
+    let share = ink("x^2+y^2<25") / ink("x^2+y^2<=25");
+    assert!((0.5..0.7).contains(&share), "{share}");
+}

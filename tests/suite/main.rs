@@ -1,0 +1,14 @@
+//! One test binary, since each would link the whole app again.
+
+mod command_line;
+mod documents;
+mod evaluators;
+mod exploring;
+mod exports;
+mod geometry;
+mod language;
+mod limits;
+mod manual;
+mod random_relations;
+mod support;
+mod window;

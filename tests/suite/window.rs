@@ -1,0 +1,377 @@
+//! The whole window, driven through its accessible names.
+
+use std::path::Path;
+use std::time::Duration;
+
+use egui::accesskit::Role;
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+use glam::DVec2;
+use zeroset::document::{Document, View};
+use zeroset::ui::{App, wgpu_setup};
+
+use crate::support::cases;
+
+struct Window(Harness<'static, App>);
+
+impl Window {
+    fn open(folder: Option<&Path>, file: Option<&Path>) -> Self {
+        let builder = Harness::builder().with_size([1100.0, 700.0]).with_step_dt(0.05).with_theme(egui::Theme::Light).allow_missing_glyphs();
+        let mut window = Self(builder.wgpu_setup(wgpu_setup()).build_eframe(|creation| App::new(creation, folder.map(Path::to_owned), file.map(Path::to_owned))));
+        window.settle();
+        window
+    }
+
+    fn typed(rows: &[&str]) -> Self {
+        let mut window = Self::open(None, None);
+        for (index, row) in rows.iter().enumerate() {
+            if index > 0 {
+                window.press(Modifiers::NONE, Key::Enter);
+            }
+            window.send(Event::Text((*row).into()));
+        }
+        window
+    }
+
+    /// Steps until the other threads have nothing left to say.
+    fn settle(&mut self) {
+        let mut calm = 0;
+        while calm < 4 {
+            self.0.step();
+            calm = if self.0.state().is_busy() { 0 } else { calm + 1 };
+            std::thread::sleep(Duration::from_millis(u64::from(calm == 0)));
+        }
+    }
+
+    fn send(&mut self, event: Event) {
+        self.0.event(event);
+        self.settle();
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    fn click(&mut self, name: &str) {
+        self.0.get_by_label(name).click();
+        self.settle();
+    }
+
+    fn fill(&mut self, name: &str, text: &str) {
+        self.click(name);
+        self.press(Modifiers::COMMAND, Key::A);
+        self.send(Event::Text(text.into()));
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    fn at(&self, x: f64, y: f64) -> Pos2 {
+        let rect = self.0.get_by_label("Graph").rect();
+        let frame = zeroset::figure::Frame { rect, view: self.document().view.fitted(zeroset::figure::size_of(rect)), log: self.document().axes.log() };
+        frame.sighted(DVec2::new(x, y)).unwrap()
+    }
+
+    fn drag(&mut self, from: Pos2, to: Pos2, modifiers: Modifiers) {
+        let button = |pos: Pos2, pressed: bool| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
+        for event in [Event::PointerMoved(from), button(from, true), Event::PointerMoved(from.lerp(to, 0.5)), Event::PointerMoved(to), button(to, false)] {
+            self.0.event_modifiers(event, modifiers);
+        }
+        self.settle();
+    }
+
+    fn click_at(&mut self, x: f64, y: f64, modifiers: Modifiers) {
+        self.drag(self.at(x, y), self.at(x, y), modifiers);
+    }
+
+    fn hover(&mut self, x: f64, y: f64) {
+        self.send(Event::PointerMoved(self.at(x, y)));
+    }
+
+    fn is_inked(&mut self, x: f64, y: f64) -> bool {
+        let place = self.at(x, y);
+        let [red, _, blue, _] = self.0.render().unwrap().get_pixel(place.x as u32, place.y as u32).0;
+        red.abs_diff(blue) > 25
+    }
+
+    fn document(&self) -> &Document {
+        self.0.state().document()
+    }
+
+    fn rows(&self) -> Vec<&str> {
+        self.document().rows.iter().map(|row| row.text.as_str()).collect()
+    }
+
+    fn says(&self, words: &str) -> bool {
+        self.0.query_all_by_label_contains(words).next().is_some()
+    }
+}
+
+#[test]
+fn typing_draws_and_the_window_then_rests() {
+    let mut window = Window::typed(&["x^2+y^2<=25 xor y>tan x"]);
+    assert_eq!([(0.3, -2.2), (0.3, 2.2), (0.3, 6.2), (0.3, -5.7)].map(|(x, y)| window.is_inked(x, y)), [true, false, true, false]);
+    window.click("Hide row 1");
+    assert!(!window.is_inked(0.3, -2.2));
+    window.0.remove_cursor();
+    window.0.run_steps(60);
+    assert_eq!(window.0.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay, Duration::MAX);
+}
+
+#[test]
+fn keys_add_move_between_reorder_and_remove_rows() {
+    let mut window = Window::typed(&["y=1", "y=2", ""]);
+    window.press(Modifiers::NONE, Key::Backspace);
+    window.press(Modifiers::NONE, Key::ArrowUp);
+    window.send(Event::Text("0".into()));
+    window.press(Modifiers::ALT, Key::ArrowDown);
+    assert_eq!(window.rows(), ["y=2", "y=10"]);
+    let [first, second] = ["Row 1", "Row 2"].map(|name| window.0.get_by_label(name).rect());
+    window.drag(second.left_center() - vec2(39.0, 0.0), first.left_top() - vec2(39.0, 8.0), Modifiers::NONE);
+    assert_eq!(window.rows(), ["y=10", "y=2"]);
+    window.click("Delete row 1");
+    assert_eq!(window.rows(), ["y=2"]);
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.rows(), ["y=10", "y=2"]);
+}
+
+#[test]
+fn an_error_waits_for_a_pause_and_spares_other_rows() {
+    let mut window = Window::typed(&["y<0", "y=1,5x"]);
+    assert!(!window.says("decimal point"));
+    window.0.run_steps(25);
+    assert!(window.says("decimal point") && window.is_inked(3.3, -3.3));
+}
+
+#[test]
+fn tab_completes_a_name() {
+    let mut window = Window::typed(&["y=smoo"]);
+    assert!(window.says("smoothstep(from, to, x)"));
+    window.press(Modifiers::NONE, Key::Tab);
+    window.send(Event::Text("0,1,x)".into()));
+    assert_eq!(window.rows(), ["y=smoothstep(0,1,x)"]);
+}
+
+#[test]
+fn dragging_pans_and_the_wheel_zooms_about_the_pointer() {
+    let mut window = Window::typed(&["y=x"]);
+    window.drag(window.at(-4.0, 2.0), window.at(-1.0, 4.0), Modifiers::NONE);
+    assert!(window.document().view.centre().distance(DVec2::new(-3.0, -2.0)) < 1e-3);
+    let (place, width) = (window.at(2.0, 1.0), window.document().view.size().x);
+    window.hover(2.0, 1.0);
+    window.send(Event::MouseWheel { unit: egui::MouseWheelUnit::Point, delta: vec2(0.0, 7.0), phase: egui::TouchPhase::Move, source: egui::MouseWheelSource::Wheel, modifiers: Modifiers::NONE });
+    window.send(Event::Zoom(2.0));
+    assert!(window.document().view.size().x < 0.49 * width && window.at(2.0, 1.0).distance(place) < 0.01);
+    window.click("Home view");
+    assert_eq!(window.document().view, View::default());
+}
+
+#[test]
+fn an_undefined_name_becomes_a_slider_that_drags_steps_and_plays() {
+    let mut window = Window::typed(&["y<a"]);
+    window.click("Add slider a");
+    window.fill("Maximum of a", "2*3");
+    let rail = window.0.get_by_label("Slider a").rect();
+    window.drag(rail.center(), rail.right_center(), Modifiers::NONE);
+    assert!(window.rows() == ["y<a", "a = 6"] && window.is_inked(1.3, 5.3));
+    window.press(Modifiers::NONE, Key::ArrowLeft);
+    assert_eq!(window.rows()[1], "a = 5.9");
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.rows()[1], "a = 1");
+    window.0.get_by_label("Play row 2").click();
+    window.0.run_steps(12);
+    assert!(window.rows()[1].starts_with("a = 2"), "{:?}", window.rows());
+}
+
+#[test]
+fn a_point_made_of_sliders_can_be_dragged() {
+    let mut window = Window::typed(&["a=1", "(a,a^2)", "P=(-3,-3)"]);
+    window.drag(window.at(1.0, 1.0), window.at(2.0, -5.0), Modifiers::NONE);
+    window.drag(window.at(-3.0, -3.0), window.at(-5.5, 4.0), Modifiers::NONE);
+    assert_eq!(window.rows(), ["a=2", "(a,a^2)", "P=(-5.5,4)"]);
+}
+
+#[test]
+fn tracing_shows_coordinates_slopes_and_holes() {
+    let mut window = Window::typed(&["x^2+y^2=25", "y=(x^2-1)/(x-1)"]);
+    window.hover(-2.5, -1.5);
+    assert!(window.says("(−2.5, −1.5)"));
+    window.hover(1.0, 2.0);
+    assert!(window.says("(1, undefined)"));
+    window.click_at(3.0, -4.0, Modifiers::NONE);
+    window.press(Modifiers::NONE, Key::T);
+    assert!(window.says("(3, −4)  slope 0.75"));
+    window.press(Modifiers::NONE, Key::ArrowRight);
+    (0..9).for_each(|_| window.press(Modifiers::NONE, Key::ArrowUp));
+    assert!(window.says("Root  (5, 0)"));
+}
+
+#[test]
+fn intersections_show_exactly_and_can_be_pinned() {
+    let mut window = Window::typed(&["x^2+y^2=4", "y=x"]);
+    window.hover(1.4, 1.4);
+    assert!(window.says("Intersection  (√2, √2)"));
+    window.click_at(1.4, 1.4, Modifiers::NONE);
+    window.hover(6.0, -3.0);
+    assert!(window.says("(√2, √2)"));
+}
+
+#[test]
+fn pasted_latex_becomes_readable_rows() {
+    let mut window = Window::open(None, None);
+    window.send(Event::Paste("y=\\frac{a}{x}\r\na=2\r\n\r\nr=\\sin\\left(2\\theta\\right)\r\n".into()));
+    assert_eq!(window.rows(), ["y=a/x", "a=2", "r=sin(2θ)"]);
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.rows(), [""]);
+}
+
+#[test]
+fn shapes_combine_by_clicking_with_a_preview_and_follow_a_renaming() {
+    let mut window = Window::typed(&["(x+2)^2+y^2<=16", "(x-2)^2+y^2<=16"]);
+    window.click_at(-4.3, 1.3, Modifiers::NONE);
+    window.click_at(4.3, 1.3, Modifiers::SHIFT);
+    window.0.get_by_label("XOR").hover();
+    window.settle();
+    assert!(!window.is_inked(0.7, 1.3) && window.rows().len() == 2);
+    window.click("Subtract");
+    assert_eq!(window.rows(), ["A: (x+2)^2+y^2<=16", "B: (x-2)^2+y^2<=16", "A and not B"]);
+    assert_eq!([-4.3, 0.7, 4.3].map(|x| window.is_inked(x, 1.3)), [true, false, false]);
+    window.click("Row 2");
+    window.press(Modifiers::NONE, Key::Home);
+    window.press(Modifiers::NONE, Key::Delete);
+    "Arc".chars().for_each(|letter| window.send(Event::Text(letter.into())));
+    assert_eq!(window.rows()[2], "A and not Arc");
+}
+
+#[test]
+fn an_inserted_disc_has_handles() {
+    let mut window = Window::open(None, None);
+    window.click("Insert");
+    window.click("Disc");
+    window.drag(window.at(2.0, 0.0), window.at(4.0, 1.0), Modifiers::NONE);
+    window.drag(window.at(-1.0, 0.0), window.at(1.0, 2.0), Modifiers::NONE);
+    assert_eq!(window.rows(), ["A: disc((1, 2), 5)"]);
+}
+
+#[test]
+fn a_click_in_a_vector_field_adds_a_streamline() {
+    let mut window = Window::typed(&["(-y,x)"]);
+    window.click_at(3.0, 4.0, Modifiers::NONE);
+    assert!(window.is_inked(-4.0, -3.0) && window.is_inked(-4.8, 1.4) && window.says("vector (−4, 3)"));
+}
+
+#[test]
+fn axes_take_typed_bounds_and_a_logarithmic_scale() {
+    let mut window = Window::typed(&["y=x^2"]);
+    window.click("Axes and grid");
+    window.click("x Log");
+    window.fill("x to", "1000");
+    assert!(window.document().axes.x.log && window.document().view.x[1] == 3.0);
+}
+
+#[test]
+fn unsaved_work_comes_back_and_each_window_keeps_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut windows = [(); 2].map(|()| Window::open(Some(folder.path()), None));
+    for (window, text) in windows.iter_mut().zip(["y=1", "y=("]) {
+        window.send(Event::Text(text.into()));
+    }
+    drop(windows);
+    let again = [(); 3].map(|()| Window::open(Some(folder.path()), None));
+    let mut rows = again.each_ref().map(|window| window.rows().concat());
+    rows.sort();
+    assert_eq!(rows, ["", "y=(", "y=1"]);
+}
+
+#[test]
+fn saving_asks_before_losing_anything() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.zeroset");
+    Document::of([""]).save(&path).unwrap();
+    let mut window = Window::open(None, Some(&path));
+    window.send(Event::Text("y=1".into()));
+    window.press(Modifiers::COMMAND, Key::S);
+    assert!(!window.says("Edited") && Document::open(&path).unwrap().rows[0].text == "y=1");
+
+    Document::of(["y=9"]).save(&path).unwrap();
+    window.send(Event::Text("2".into()));
+    window.press(Modifiers::COMMAND, Key::S);
+    window.click("Cancel");
+    assert_eq!(Document::open(&path).unwrap().rows[0].text, "y=9");
+
+    drop(folder);
+    window.press(Modifiers::COMMAND, Key::N);
+    window.click("Save");
+    assert!(window.says("could not be saved") && window.rows() == ["y=12"]);
+}
+
+#[test]
+fn after_a_device_fault_the_same_document_waits_to_be_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    Window::open(Some(folder.path()), None).send(Event::Text("y<0".into()));
+    std::fs::write(folder.path().join("device-fault"), "lost").unwrap();
+    let mut window = Window::open(Some(folder.path()), None);
+    window.click("Add row");
+    assert!(window.rows()[0] == "y<0" && !window.is_inked(3.3, -3.3));
+    window.click("Draw anyway");
+    assert!(window.is_inked(3.3, -3.3));
+}
+
+#[test]
+fn tiny_windows_and_resizing_during_an_export_are_harmless() {
+    let mut window = Window::typed(&["x^2+y^2<25"]);
+    window.click("Export");
+    window.0.get_by_label("Copy to clipboard").click();
+    window.0.step();
+    for size in [vec2(1.0, 1.0), vec2(203.0, 47.0), vec2(1100.0, 700.0)] {
+        window.0.set_size(size).step();
+        window.0.render().unwrap();
+    }
+    window.settle();
+    assert!(window.says("Copied the picture") && window.document().view == View::default());
+}
+
+#[test]
+fn random_actions_never_panic_and_undo_returns_to_the_start() {
+    let mut window = Window::open(None, None);
+    let (start, mut rng) = (window.document().clone(), fastrand::Rng::with_seed(cases(0).start));
+    let texts = ["x", "y=", "a", "a=2", "sin ", "^2", "+", "(", ")", "<", " and ", "A: x^2+y^2<9", "(a,1)", "r=θ", "xy", "(y,x)", "[1,2]", "é", "\\frac{"];
+    let keys = [Key::Enter, Key::Backspace, Key::ArrowUp, Key::ArrowDown, Key::ArrowLeft, Key::ArrowRight, Key::Escape, Key::Home, Key::Delete];
+    // These leave the document, or open a system dialog.
+    let avoided = ["Menu", "Examples", "More examples…", "Save picture…"];
+    for action in cases(600) {
+        let mut place = || Pos2::new(1100.0 * rng.f32(), 50.0 + 650.0 * rng.f32());
+        let (from, to) = (place(), place());
+        match rng.u8(0..10) {
+            0..3 => window.0.event(Event::Text((*rng.choice(&texts).unwrap()).into())),
+            3..5 => window.0.key_press_modifiers([Modifiers::NONE, Modifiers::SHIFT, Modifiers::ALT][rng.usize(0..9).saturating_sub(6)], *rng.choice(&keys).unwrap()),
+            5 => window.0.key_press_modifiers(Modifiers::COMMAND, rng.choice([Key::Z, Key::Y, Key::Enter, Key::Num9, Key::G, Key::L]).unwrap()),
+            6 => [from, to].into_iter().zip([true, false]).for_each(|(pos, pressed)| {
+                window.0.hover_at(pos);
+                window.0.event(Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE });
+            }),
+            7 => [Event::PointerMoved(from), Event::Zoom(4f32.powf(2.0 * rng.f32() - 1.0))].into_iter().for_each(|event| window.0.event(event)),
+            _ => {
+                let is_safe = |label: Option<String>| label.is_some_and(|label| !avoided.contains(&label.as_str()));
+                let controls: Vec<_> = window.0.query_all_by(|node| matches!(node.role(), Role::Button | Role::TextInput | Role::CheckBox) && is_safe(node.label())).collect();
+                rng.choice(&controls).unwrap().click_accesskit();
+            }
+        }
+        window.0.step();
+        if window.0.query_all_by(|node| node.is_focused() && node.label().is_some_and(|label| avoided.contains(&label.as_str()))).next().is_some() {
+            window.0.key_press_modifiers(Modifiers::COMMAND, Key::L);
+        }
+        if action % 200 == 0 {
+            window.0.render().unwrap();
+        }
+    }
+    assert!(window.document().differs_from(&start));
+    for _ in 0..10 * cases(600).count() {
+        if window.0.get_by_label("Undo").accesskit_node().is_disabled() {
+            break;
+        }
+        window.0.key_press_modifiers(Modifiers::COMMAND, Key::Z);
+        window.0.step();
+    }
+    assert!(!window.document().differs_from(&start));
+}
