@@ -128,7 +128,7 @@ impl Tape {
         for id in graph.below(&roots, |_| 3) {
             let sym = graph.sym(id);
             // A variable that nothing binds is undefined.
-            let unbound = matches!(sym.node(), Node::Var(_)) && !slots.contains_key(&id);
+            let unbound = matches!(sym.node(), Node::Var(var) if outputs[0].uses(var)) && !slots.contains_key(&id);
             if let Some(constant) = sym.constant().or(unbound.then_some(f64::NAN)) {
                 slots.insert(id, 2 + constants.len() as u32);
                 constants.push(constant);

@@ -40,6 +40,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub format: wgpu::TextureFormat,
     pub(super) bindings: wgpu::BindGroupLayout,
+    layout: wgpu::PipelineLayout,
     /// In the order of `layer::Kind`.
     fixed: [OnceLock<wgpu::RenderPipeline>; 4],
     generated: Mutex<FxHashMap<u64, Arc<OnceLock<Compiled>>>>,
@@ -73,13 +74,14 @@ impl Gpu {
         let entries = [(0, uniform(false)), (1, uniform(true)), (2, words)]
             .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None });
         let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 });
         let compiler = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(32 << 20).build().expect("threads can be started");
-        Arc::new(Self { device, queue, format, bindings, fixed: Default::default(), generated: Mutex::default(), hasher: RandomState::new(), compiler })
+        Arc::new(Self { device, queue, format, bindings, layout, fixed: Default::default(), generated: Mutex::default(), hasher: RandomState::new(), compiler })
     }
 
     pub(super) fn fixed(&self, kind: usize) -> &wgpu::RenderPipeline {
         let entries = [["even_vertex", "even"], ["stroked_vertex", "stroked"], ["baked_vertex", "baked"], ["baked_vertex", "baked_field"]];
-        self.fixed[kind].get_or_init(|| self.pipeline(&[wgsl::COMMON_SOURCE, wgsl::TILES_SOURCE].concat(), entries[kind]))
+        self.fixed[kind].get_or_init(|| self.pipeline(&[wgsl::COMMON_SOURCE, wgsl::TILES_SOURCE].concat(), entries[kind], Some(&self.layout)))
     }
 
     /// How many different shaders have been asked for.
@@ -112,7 +114,7 @@ impl Gpu {
     fn compile(&self, tape: &Tape, purpose: Purpose) -> Compiled {
         let Some(source) = wgsl::shader_source(tape) else { return Ok(None) };
         let entries = ["shaded_vertex", if purpose == Purpose::Edge { "edge" } else { "field" }];
-        self.guarded(|| Some(self.pipeline(&source, entries)))
+        self.guarded(|| Some(self.pipeline(&source, entries, Some(&self.layout))))
     }
 
     /// Turns the device's errors during `work`, on this thread, into a result.
@@ -125,13 +127,12 @@ impl Gpu {
     }
 
     /// A pipeline that blends premultiplied colour over its target.
-    pub fn pipeline(&self, source: &str, [vertex, fragment]: [&str; 2]) -> wgpu::RenderPipeline {
+    pub fn pipeline(&self, source: &str, [vertex, fragment]: [&str; 2], layout: Option<&wgpu::PipelineLayout>) -> wgpu::RenderPipeline {
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(fragment), source: wgpu::ShaderSource::Wgsl(source.into()) });
-        let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&self.bindings)], immediate_size: 0 };
         let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..self.format.into() };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
-            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            layout,
             vertex: wgpu::VertexState { module: &module, entry_point: Some(vertex), compilation_options: Default::default(), buffers: &[] },
             fragment: Some(wgpu::FragmentState { module: &module, entry_point: Some(fragment), compilation_options: Default::default(), targets: &[Some(target)] }),
             primitive: Default::default(),
@@ -155,7 +156,7 @@ impl Gpu {
         })
     }
 
-    pub(super) fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    pub fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size: size as u64, usage, mapped_at_creation: false })
     }

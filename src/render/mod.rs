@@ -15,4 +15,4 @@ pub use gpu::{Compile, Gpu, NO_ADAPTER, NoAdapter, Target, device_descriptor};
 pub use picture::{Canvas, Drawing, Pass, Picture, SKETCH_TIME, Studio, outline};
 pub use sheet::Sheet;
 pub use stroke::Pen;
-pub use wgsl::{OPS_SOURCE, evaluate_function, shader_source};
+pub use wgsl::{evaluate_function, shader_source};

@@ -11,7 +11,7 @@ const MAX_COST: f64 = 3000.0;
 
 pub const COMMON_SOURCE: &str = include_str!("../../assets/shaders/common.wgsl");
 pub const TILES_SOURCE: &str = include_str!("../../assets/shaders/tiles.wgsl");
-pub const OPS_SOURCE: &str = include_str!("../../assets/shaders/ops.wgsl");
+const OPS_SOURCE: &str = include_str!("../../assets/shaders/ops.wgsl");
 const GENERATED_SOURCE: &str = include_str!("../../assets/shaders/generated.wgsl");
 
 /// The whole module for a function, if the GPU should run it.

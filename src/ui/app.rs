@@ -18,7 +18,7 @@ use super::theme::{self, Tones};
 use super::{row, toolbar};
 use crate::document::{Document, Edit, History, View};
 use crate::figure::Inks;
-use crate::render::{Gpu, Picture};
+use crate::render::Gpu;
 
 pub struct App {
     history: History,
@@ -62,8 +62,9 @@ impl App {
         self.history.document()
     }
 
-    pub fn picture(&self) -> Option<&Picture> {
-        self.engine.picture.as_deref()
+    /// Whether the picture shows the document as it is now.
+    pub fn has_drawn(&self) -> bool {
+        self.engine.has_drawn() && self.state.edits.is_empty()
     }
 
     /// Whether work on another thread will still change what is shown.

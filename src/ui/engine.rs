@@ -82,6 +82,10 @@ impl Engine {
         self.reader.is_busy() || self.painter.is_busy() || self.explorer.is_busy() || self.fitter.is_busy()
     }
 
+    pub fn has_drawn(&self) -> bool {
+        self.reader.has_answered() && self.painter.has_answered() && self.picture.as_ref().is_some_and(|picture| picture.unsettled.is_empty())
+    }
+
     /// Brings the scene up to date with the document, now or in a later frame.
     pub fn read(&mut self, document: &Document) {
         let reads_alike = |old: &Document| {
