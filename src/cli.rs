@@ -93,15 +93,22 @@ struct Eval {
 fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let number = |part: &str| part.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
     let numbers: Option<Vec<f64>> = text.split(',').map(number).collect();
-    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| format!("give {N} finite numbers with commas between them"))
+    numbers
+        .and_then(|numbers| numbers.try_into().ok())
+        .ok_or_else(|| format!("give {N} finite numbers with commas between them"))
 }
 
 fn size(text: &str) -> Result<DVec2, String> {
-    numbers(&text.replace(['x', 'X', '×'], ",")).map(DVec2::from_array).map_err(|_| "give a width and a height, such as 800x600".into())
+    numbers(&text.replace(['x', 'X', '×'], ","))
+        .map(DVec2::from_array)
+        .map_err(|_| "give a width and a height, such as 800x600".into())
 }
 
 fn up_to(text: &str, most: f64) -> Result<f64, String> {
-    text.parse().ok().filter(|number| (0.0..=most).contains(number)).ok_or_else(|| format!("give a number from 0 to {most}"))
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..=most).contains(number))
+        .ok_or_else(|| format!("give a number from 0 to {most}"))
 }
 
 enum Failure {
@@ -131,7 +138,8 @@ fn explained(row: usize, text: &str, error: &syntax::Error) -> Failure {
     let count = |end: usize| text.char_indices().take_while(|(index, _)| *index < end).count();
     let (start, end) = (count(error.span.start), count(error.span.end));
     let skipped = start.saturating_sub(CONTEXT);
-    let shown: String = text.chars().skip(skipped).take(3 * CONTEXT).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let shown: String =
+        text.chars().skip(skipped).take(3 * CONTEXT).map(|c| if c.is_control() { ' ' } else { c }).collect();
     let marks = " ".repeat(start - skipped) + &"^".repeat(end.saturating_sub(start).clamp(1, 2 * CONTEXT));
     Failure::Input(format!("row {}, column {}: {error}\n  {shown}\n  {marks}", row + 1, start + 1))
 }
@@ -139,8 +147,9 @@ fn explained(row: usize, text: &str, error: &syntax::Error) -> Failure {
 impl Eval {
     fn run(self) -> Result<(), Failure> {
         let definitions: Vec<&str> = self.define.iter().map(String::as_str).collect();
-        let answer = scene::evaluate(&self.expr, &definitions, self.at)
-            .map_err(|Misread(row, error)| explained(row, definitions.get(row).unwrap_or(&self.expr.as_str()), &error))?;
+        let answer = scene::evaluate(&self.expr, &definitions, self.at).map_err(|Misread(row, error)| {
+            explained(row, definitions.get(row).unwrap_or(&self.expr.as_str()), &error)
+        })?;
         writeln!(std::io::stdout(), "{}", answer.text(15)).map_err(|error| Failure::System(error.to_string()))
     }
 }
@@ -149,8 +158,11 @@ impl Render {
     fn run(self) -> Result<(), Failure> {
         let format = match Format::of(&self.output) {
             Some(Format::Png) if self.animate.is_some() => Format::Apng,
-            Some(Format::Svg) if self.animate.is_some() => return Err(Failure::Input("An animation needs a .gif or .apng file.".into())),
-            format => format.ok_or_else(|| Failure::Input("The output's name must end in .png, .svg, .gif or .apng.".into()))?,
+            Some(Format::Svg) if self.animate.is_some() => {
+                return Err(Failure::Input("An animation needs a .gif or .apng file.".into()));
+            }
+            format => format
+                .ok_or_else(|| Failure::Input("The output's name must end in .png, .svg, .gif or .apng.".into()))?,
         };
         let mut options = Options {
             size: self.size,
@@ -165,22 +177,32 @@ impl Render {
         let document = self.document()?;
         let scene = Scene::of(&document);
         // The cause comes before the rows that merely depend on it.
-        let errors = scene.rows.iter().enumerate().filter_map(|(index, reading)| Some((index, reading, reading.error.as_ref()?)));
+        let errors = scene
+            .rows
+            .iter()
+            .enumerate()
+            .filter_map(|(index, reading)| Some((index, reading, reading.error.as_ref()?)));
         if let Some((index, reading, error)) = errors.min_by_key(|(.., error)| error.inherited) {
             return Err(explained(index, &reading.text, error));
         }
         let mut sliders = scene.rows.iter().filter(|reading| reading.slider.is_some());
-        options.slider = sliders.find(|reading| self.animate.is_none() || reading.name() == self.animate.as_deref()).map(|reading| reading.id);
+        options.slider = sliders
+            .find(|reading| self.animate.is_none() || reading.name() == self.animate.as_deref())
+            .map(|reading| reading.id);
 
-        Export { document: &document, scene: &scene, options, progress: &Progress::default() }.save(format, &self.output).map_err(|error| match error {
-            export::Error::NoAdapter(_) | export::Error::Device(_) => Failure::System(error.to_string()),
-            export::Error::Io(_) => Failure::Input(format!("{}: {error}", self.output.display())),
-            _ => Failure::Input(error.to_string()),
-        })
+        Export { document: &document, scene: &scene, options, progress: &Progress::default() }
+            .save(format, &self.output)
+            .map_err(|error| match error {
+                export::Error::NoAdapter(_) | export::Error::Device(_) => Failure::System(error.to_string()),
+                export::Error::Io(_) => Failure::Input(format!("{}: {error}", self.output.display())),
+                _ => Failure::Input(error.to_string()),
+            })
     }
 
     fn document(&self) -> Result<Document, Failure> {
-        let open = |path: &PathBuf| Document::open(path).map_err(|error| Failure::Input(format!("{}: {error}", path.display())));
+        let open = |path: &PathBuf| {
+            Document::open(path).map_err(|error| Failure::Input(format!("{}: {error}", path.display())))
+        };
         let mut document = self.file.as_ref().map(open).transpose()?.unwrap_or_default();
         if self.expr.iter().any(|text| syntax::is_blank(text)) {
             return Err(Failure::Input("An --expr is empty. Give it a row to draw.".into()));
@@ -198,7 +220,8 @@ impl Render {
             style.fill = self.fill_opacity.unwrap_or(style.fill);
         }
         if let Some([x0, x1, y0, y1]) = self.view {
-            document.view = View::bounded([x0, x1], [y0, y1], document.axes.log(), self.size).map_err(|message| Failure::Input(format!("--view: {message}")))?;
+            document.view = View::bounded([x0, x1], [y0, y1], document.axes.log(), self.size)
+                .map_err(|message| Failure::Input(format!("--view: {message}")))?;
         }
         Ok(document)
     }

@@ -20,7 +20,11 @@ struct Case {
 }
 
 fn case(kind: &str, name: &str, rows: impl IntoIterator<Item = impl Into<String>>, centre: DVec2, width: f64) -> Case {
-    Case { kind: kind.into(), name: name.into(), document: Document { view: View::around(centre, DVec2::splat(width), 1.0), ..Document::of(rows) } }
+    Case {
+        kind: kind.into(),
+        name: name.into(),
+        document: Document { view: View::around(centre, DVec2::splat(width), 1.0), ..Document::of(rows) },
+    }
 }
 
 /// A mixture of what people usually type, all different.
@@ -40,7 +44,13 @@ pub fn everyday_rows(count: usize) -> Vec<String> {
 }
 
 fn generated() -> Vec<Case> {
-    let disc = |index: u32| format!("(x-{:.2})^2+(y-{:.2})^2<=0.4", f64::from(index * 37 % 199) / 11.0 - 9.0, f64::from(index * 71 % 197) / 11.0 - 9.0);
+    let disc = |index: u32| {
+        format!(
+            "(x-{:.2})^2+(y-{:.2})^2<=0.4",
+            f64::from(index * 37 % 199) / 11.0 - 9.0,
+            f64::from(index * 71 % 197) / 11.0 - 9.0
+        )
+    };
     let dots = |name: &str, row: &str, width: f64| {
         let mut dots = case("pattern", name, [row], DVec2::ZERO, width);
         Arc::make_mut(&mut dots.document.rows[0]).style.width = 0.0;
@@ -62,14 +72,19 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let pixels: [u32; 2] = [width.parse()?, height.parse()?];
     let table = arguments.scenes.as_ref().map_or(Ok(include_str!("../scenes.tsv").into()), std::fs::read_to_string)?;
     let lines = table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()).filter(|cells| cells.len() >= 3);
-    let mut cases: Vec<Case> = lines.map(|cells| case(cells[0], cells[1], cells[2].split(';'), DVec2::ZERO, 20.0)).collect();
+    let mut cases: Vec<Case> =
+        lines.map(|cells| case(cells[0], cells[1], cells[2].split(';'), DVec2::ZERO, 20.0)).collect();
     cases.extend(arguments.scenes.is_none().then(generated).into_iter().flatten());
-    cases.retain(|case| arguments.only.is_empty() || arguments.only.contains(&case.kind) || arguments.only.contains(&case.name));
+    cases.retain(|case| {
+        arguments.only.is_empty() || arguments.only.contains(&case.kind) || arguments.only.contains(&case.name)
+    });
 
     let gpu = Gpu::headless()?;
     eprintln!("{}, {} threads, {width} x {height}", gpu.device.adapter_info().name, rayon::current_num_threads());
     let (target, size) = (Target::new(&gpu, pixels), glam::UVec2::from(pixels).as_dvec2());
-    println!("kind\tscene\tzeroset_ms\tclassic_ms\tfidget_jit_ms\tfidget_wgpu_ms\tzeroset_read_ms\tfidget_wgpu_read_ms\tzeroset_cpu_ms");
+    println!(
+        "kind\tscene\tzeroset_ms\tclassic_ms\tfidget_jit_ms\tfidget_wgpu_ms\tzeroset_read_ms\tfidget_wgpu_read_ms\tzeroset_cpu_ms"
+    );
     for Case { kind, name, document } in cases {
         let scene = Scene::of(&document);
         if let Some(error) = scene.rows.iter().find_map(|row| row.error.as_ref()) {
@@ -79,29 +94,53 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
             let shift = document.view.size() / 20.0 * DVec2::new(0.0137, 0.0071) * f64::from(frame);
             Chart::new(document.view.panned(shift).fitted(size), [false; 2], size)
         };
-        let timed = |frames: u32, draw: &mut dyn FnMut(Chart)| median((0..frames + 3).map(|frame| milliseconds(|| draw(chart(frame)))).collect::<Vec<_>>().into_iter().skip(3));
+        let timed = |frames: u32, draw: &mut dyn FnMut(Chart)| {
+            median(
+                (0..frames + 3)
+                    .map(|frame| milliseconds(|| draw(chart(frame))))
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .skip(3),
+            )
+        };
 
-        let (mut studio, mut sheet, mut searches) = (Studio::new(gpu.clone(), Compile::Now), Sheet::new(&gpu), Vec::new());
+        let (mut studio, mut sheet, mut searches) =
+            (Studio::new(gpu.clone(), Compile::Now), Sheet::new(&gpu), Vec::new());
         let [own, own_read] = [false, true].map(|reads_back| {
             timed(arguments.frames, &mut |chart| {
                 let start = Instant::now();
-                let picture = studio.draw(&document, &scene, Canvas::new(chart, size, 1.0), Pass::Full, start + TIME_LIMIT);
+                let picture =
+                    studio.draw(&document, &scene, Canvas::new(chart, size, 1.0), Pass::Full, start + TIME_LIMIT);
                 searches.push(start.elapsed().as_secs_f64() * 1e3);
                 sheet.load(&gpu, &picture, false);
                 sheet.place(&gpu, DAffine2::IDENTITY, size);
                 target.draw(&gpu, |pass| sheet.draw(pass));
-                if reads_back { target.read(&gpu, |_, row| drop(std::hint::black_box(row.to_vec()))) } else { gpu.finish() }.expect("the frame finishes");
+                if reads_back {
+                    target.read(&gpu, |_, row| drop(std::hint::black_box(row.to_vec())))
+                } else {
+                    gpu.finish()
+                }
+                .expect("the frame finishes");
             })
         });
-        let (source, frames) = if name == "dot-spiral" { (Some(peers::LOOPING_SPIRAL.into()), 3) } else { (peers::classic(&document), arguments.frames) };
+        let (source, frames) = if name == "dot-spiral" {
+            (Some(peers::LOOPING_SPIRAL.into()), 3)
+        } else {
+            (peers::classic(&document), arguments.frames)
+        };
         let classic = source.map(|source: String| {
             let shader = FullScreen::new(&gpu, &source);
             timed(frames, &mut |chart| shader.draw(&gpu, &target, chart))
         });
         let program = arguments.fidget.as_ref().filter(|_| kind != "large" && kind != "pattern");
-        let [jit, on_gpu, read] = program.and_then(|program| peers::fidget(program, &scene, pixels, arguments.frames)).map_or([None; 3], |times| times.map(Some));
+        let [jit, on_gpu, read] = program
+            .and_then(|program| peers::fidget(program, &scene, pixels, arguments.frames))
+            .map_or([None; 3], |times| times.map(Some));
         let cells = [Some(own), classic, jit, on_gpu, Some(own_read), read, Some(median(searches.into_iter()))];
-        println!("{kind}\t{name}\t{}", cells.map(|time| time.map_or("-".into(), |time| format!("{time:.2}"))).join("\t"));
+        println!(
+            "{kind}\t{name}\t{}",
+            cells.map(|time| time.map_or("-".into(), |time| format!("{time:.2}"))).join("\t")
+        );
     }
     Ok(())
 }

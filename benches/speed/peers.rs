@@ -47,7 +47,9 @@ pub fn classic(document: &Document) -> Option<String> {
     let mut functions = Vec::new();
     let depth = signed_distance(shape, &mut functions).filter(|_| functions.len() < 20)?;
     let fill = if is_curve { 0.0 } else { 0.25 };
-    let ink = format!("fn ink(point: vec2f) -> f32 {{ let d = {depth}; return max(saturate(1.75 - abs(d)), {fill:?} * saturate(0.5 - d)); }}");
+    let ink = format!(
+        "fn ink(point: vec2f) -> f32 {{ let d = {depth}; return max(saturate(1.75 - abs(d)), {fill:?} * saturate(0.5 - d)); }}"
+    );
     Some([PLAIN_OPS, &functions.concat(), &ink].concat())
 }
 
@@ -56,19 +58,29 @@ fn signed_distance(shape: &Shape, functions: &mut Vec<String>) -> Option<String>
     match shape {
         Shape::Atom(atom) => {
             let name = format!("evaluate{}", functions.len());
-            let inline = |source: String, (index, number): (usize, &f64)| source.replace(&format!("paint.numbers[{}][{}]", index / 4, index % 4), &format!("f32({number:?})"));
-            functions.push(atom.tape.constants.iter().enumerate().fold(evaluate_function(&atom.tape)?.replace("evaluate", &name), inline));
+            let inline = |source: String, (index, number): (usize, &f64)| {
+                source.replace(&format!("paint.numbers[{}][{}]", index / 4, index % 4), &format!("f32({number:?})"))
+            };
+            functions.push(
+                atom.tape
+                    .constants
+                    .iter()
+                    .enumerate()
+                    .fold(evaluate_function(&atom.tape)?.replace("evaluate", &name), inline),
+            );
             Some(format!("({}pixels({name}(point)))", if atom.holds.meets(Signs::POSITIVE) { "-" } else { "" }))
         }
         Shape::Not(part) => Some(format!("(-{})", signed_distance(part, functions)?)),
-        Shape::Logic(connective, parts) => parts.iter().map(|part| signed_distance(part, functions)).reduce(|a, b| {
-            let (a, b) = (a?, b?);
-            Some(match connective {
-                Connective::And => format!("max({a}, {b})"),
-                Connective::Or => format!("min({a}, {b})"),
-                Connective::Xor => format!("max(min({a}, {b}), -max({a}, {b}))"),
-            })
-        })?,
+        Shape::Logic(connective, parts) => {
+            parts.iter().map(|part| signed_distance(part, functions)).reduce(|a, b| {
+                let (a, b) = (a?, b?);
+                Some(match connective {
+                    Connective::And => format!("max({a}, {b})"),
+                    Connective::Or => format!("min({a}, {b})"),
+                    Connective::Xor => format!("max(min({a}, {b}), -max({a}, {b}))"),
+                })
+            })?
+        }
         Shape::Placed(..) | Shape::Pattern(_) => None,
     }
 }
@@ -81,14 +93,25 @@ pub struct FullScreen {
 
 impl FullScreen {
     pub fn new(gpu: &Gpu, source: &str) -> Self {
-        let (pipeline, view) = (gpu.pipeline(&[FULL_SCREEN, source].concat(), ["vertex", "fragment"], None), gpu.buffer(16, wgpu::BufferUsages::UNIFORM));
+        let (pipeline, view) = (
+            gpu.pipeline(&[FULL_SCREEN, source].concat(), ["vertex", "fragment"], None),
+            gpu.buffer(16, wgpu::BufferUsages::UNIFORM),
+        );
         let entries = [wgpu::BindGroupEntry { binding: 0, resource: view.as_entire_binding() }];
-        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries });
+        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries,
+        });
         Self { pipeline, view, group }
     }
 
     pub fn draw(&self, gpu: &Gpu, target: &Target, chart: Chart) {
-        gpu.queue.write_buffer(&self.view, 0, bytemuck::cast_slice(&[chart.axes_from_pixel.translation.as_vec2(), chart.step().as_vec2()]));
+        gpu.queue.write_buffer(
+            &self.view,
+            0,
+            bytemuck::cast_slice(&[chart.axes_from_pixel.translation.as_vec2(), chart.step().as_vec2()]),
+        );
         target.draw(gpu, |pass| {
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, &self.group, &[]);
@@ -104,7 +127,12 @@ pub fn fidget(program: &Path, scene: &Scene, [width, height]: [u32; 2], frames: 
     let mut lines = Vec::new();
     write_formula(shape, &mut lines).filter(|_| shape.has_area())?;
     let mut command = Command::new(program);
-    let mut child = command.args([width, height, frames].map(|number| number.to_string())).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
+    let mut child = command
+        .args([width, height, frames].map(|number| number.to_string()))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .ok()?;
     child.stdin.take()?.write_all(lines.join("\n").as_bytes()).ok()?;
     let times = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
     times.split_whitespace().filter_map(|time| time.parse().ok()).collect::<Vec<f64>>().try_into().ok()
@@ -119,13 +147,18 @@ fn write_formula(shape: &Shape, lines: &mut Vec<String>) -> Option<usize> {
     match shape {
         Shape::Atom(atom) => {
             let (tape, base) = (&atom.tape, lines.len() as u32);
-            lines.extend(["X", "Y"].map(String::from).into_iter().chain(tape.constants.iter().map(|number| format!("Number {number}"))));
+            lines.extend(
+                ["X", "Y"]
+                    .map(String::from)
+                    .into_iter()
+                    .chain(tape.constants.iter().map(|number| format!("Number {number}"))),
+            );
             for step in tape.steps.iter().take((tape.outputs[0] as usize).saturating_sub(1 + tape.constants.len())) {
                 let Step::Apply(op, [a, b]) = step else { return None };
                 lines.push(format!("{op:?} {} {}", base + a, base + b));
             }
             let value = base + tape.outputs[0];
-            Some(add(lines, format!("{} {value} {value}", if atom.holds.meets(Signs::POSITIVE) { "Neg" } else { "Min" })))
+            Some(add(lines, format!("{} {value}", if atom.holds.meets(Signs::POSITIVE) { "Neg" } else { "Same" })))
         }
         Shape::Not(part) => write_formula(part, lines).map(|part| add(lines, format!("Neg {part}"))),
         Shape::Logic(connective, parts) => {

@@ -23,7 +23,11 @@ struct Window {
 
 impl Window {
     fn open(file: Option<PathBuf>) -> Self {
-        let builder = Harness::builder().with_size([1240.0, 780.0]).with_step_dt(1.0 / 60.0).with_accessibility_check(false).wgpu_setup(wgpu_setup());
+        let builder = Harness::builder()
+            .with_size([1240.0, 780.0])
+            .with_step_dt(1.0 / 60.0)
+            .with_accessibility_check(false)
+            .wgpu_setup(wgpu_setup());
         Self { harness: builder.build_eframe(|creation| App::new(creation, None, file)), frames: Vec::new() }
     }
 
@@ -85,7 +89,9 @@ pub fn run() -> Result<(), Box<dyn Error>> {
             window.frames.clear();
             report("keystroke to picture among rows", count, window.time_picture(Some(Event::Text("y=x/2".into()))));
             report("intersections with all rows", count, window.settle());
-            let hovers = (0..40u8).map(|step| window.time(Some(Event::PointerMoved(egui::pos2(600.0 + 9.0 * f32::from(step), 400.0))), |_| true));
+            let hovers = (0..40u8).map(|step| {
+                window.time(Some(Event::PointerMoved(egui::pos2(600.0 + 9.0 * f32::from(step), 400.0))), |_| true)
+            });
             report("trace, one frame", count, median(hovers));
             report("longest UI frame among rows", count, window.frames.iter().copied().fold(0.0, f64::max));
         }
@@ -93,11 +99,18 @@ pub fn run() -> Result<(), Box<dyn Error>> {
 
     let document = Document::of(everyday_rows(12));
     let scene = Scene::of(&document);
-    for (format, side) in [(Format::Png, 1.0), (Format::Png, 10f64.sqrt()), (Format::Svg, 1.0), (Format::Svg, 10f64.sqrt())] {
+    for (format, side) in
+        [(Format::Png, 1.0), (Format::Png, 10f64.sqrt()), (Format::Svg, 1.0), (Format::Svg, 10f64.sqrt())]
+    {
         let options = Options { size: (DVec2::new(1600.0, 1200.0) * side).round(), ..Options::default() };
         let export = Export { document: &document, scene: &scene, options, progress: &Progress::default() };
-        let times = (0..3).map(|_| milliseconds(|| export.write(format, &mut std::io::sink()).expect("the export succeeds")));
-        report(&format!("export {}", format.extension()), format!("{}x{}", options.size.x, options.size.y), median(times));
+        let times =
+            (0..3).map(|_| milliseconds(|| export.write(format, &mut std::io::sink()).expect("the export succeeds")));
+        report(
+            &format!("export {}", format.extension()),
+            format!("{}x{}", options.size.x, options.size.y),
+            median(times),
+        );
     }
     Ok(())
 }

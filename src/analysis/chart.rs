@@ -60,13 +60,16 @@ impl Cell {
             return Some([from, to]);
         }
         let mut ends = [from, to];
-        for (axis, limit, outward) in [(0, self.min.x, -1.0), (0, self.max.x, 1.0), (1, self.min.y, -1.0), (1, self.max.y, 1.0)] {
+        for (axis, limit, outward) in
+            [(0, self.min.x, -1.0), (0, self.max.x, 1.0), (1, self.min.y, -1.0), (1, self.max.y, 1.0)]
+        {
             match ends.map(|end| (end[axis] - limit) * outward > 0.0) {
                 [true, true] => return None,
                 [false, false] => {}
                 [first_is_out, _] => {
                     let (outside, inside) = (ends[usize::from(!first_is_out)], ends[usize::from(first_is_out)]);
-                    let mut cut = inside + (outside - inside) * ((limit - inside[axis]) / (outside[axis] - inside[axis]));
+                    let mut cut =
+                        inside + (outside - inside) * ((limit - inside[axis]) / (outside[axis] - inside[axis]));
                     cut[axis] = limit;
                     ends[usize::from(!first_is_out)] = cut;
                 }
@@ -88,13 +91,17 @@ impl Chart {
     /// `view` fills a picture of `size` pixels exactly.
     pub fn new(view: View, log: [bool; 2], size: DVec2) -> Self {
         let step = view.size() / size * DVec2::new(1.0, -1.0);
-        let axes_from_pixel = DAffine2::from_mat2_translation(DMat2::from_diagonal(step), DVec2::new(view.x[0], view.y[1]));
+        let axes_from_pixel =
+            DAffine2::from_mat2_translation(DMat2::from_diagonal(step), DVec2::new(view.x[0], view.y[1]));
         Self { axes_from_pixel, log, own_from_plot: None }
     }
 
     /// The chart of a shape that sits in this one's plane.
     pub fn placed(&self, own_from_outer: &DAffine2) -> Self {
-        Self { own_from_plot: Some(self.own_from_plot.map_or(*own_from_outer, |outer| *own_from_outer * outer)), ..*self }
+        Self {
+            own_from_plot: Some(self.own_from_plot.map_or(*own_from_outer, |outer| *own_from_outer * outer)),
+            ..*self
+        }
     }
 
     /// Axis units for each pixel. The second is negative, as pixels count downwards.
@@ -166,9 +173,10 @@ impl Chart {
     /// Slopes in the shape's plane as slopes for each pixel, across a cell.
     #[inline]
     pub fn slopes(&self, cell: Cell, [by_x, by_y]: [Interval; 2]) -> [Interval; 2] {
-        let in_plot = self.own_from_plot.as_ref().map_or([by_x, by_y], |own| {
-            [own.matrix2.x_axis, own.matrix2.y_axis].map(|column| by_x * column.x + by_y * column.y)
-        });
+        let in_plot =
+            self.own_from_plot.as_ref().filter(|own| own.matrix2 != DMat2::IDENTITY).map_or([by_x, by_y], |own| {
+                [own.matrix2.x_axis, own.matrix2.y_axis].map(|column| by_x * column.x + by_y * column.y)
+            });
         if self.is_linear() {
             return [in_plot[0] * self.step().x, in_plot[1] * self.step().y];
         }

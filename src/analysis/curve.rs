@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{Cell, Chart, Effort, Probe, Setting, Term, direction, follow, outline_of, round_step};
+use super::{Cell, Chart, Effort, Probe, Setting, Term, direction, follow, nearest_on, outline_of, round_step};
 use crate::document::RowId;
 use crate::scene::{Path, PathKind, Plot};
 use crate::syntax::rounded_text;
@@ -57,8 +57,14 @@ impl Curve {
     pub fn new(row: RowId, plots: &Arc<[Plot]>, index: usize, chart: Chart, setting: Setting<'_>) -> Self {
         let window = setting.picture;
         let chords: Vec<Segment> = match &plots[index] {
-            Plot::Path(path) => follow(path, &chart, window, setting.effort).iter().map(|chord| Segment { ends: chord.map(|end| end.pixel), t: chord.map(|end| end.t) }).collect(),
-            Plot::Shape(shape) => outline_of(&Term::new(shape, chart, setting), window, setting).iter().map(|piece| Segment { ends: piece.ends, t: [0.0; 2] }).collect(),
+            Plot::Path(path) => follow(path, &chart, window, setting.effort)
+                .iter()
+                .map(|chord| Segment { ends: chord.map(|end| end.pixel), t: chord.map(|end| end.t) })
+                .collect(),
+            Plot::Shape(shape) => outline_of(&Term::new(shape, chart, true, setting), window, setting)
+                .iter()
+                .map(|piece| Segment { ends: piece.ends, t: [0.0; 2] })
+                .collect(),
             Plot::Point(point) => vec![Segment { ends: [chart.pixel(*point); 2], t: [0.0; 2] }],
             Plot::Field(..) | Plot::Flow(..) => Vec::new(),
         };
@@ -73,7 +79,8 @@ impl Curve {
                 continue;
             }
             let on_path = if let Plot::Path(path) = &plots[index] { Some(chart.pixel(path.at(t))) } else { None };
-            let middle = on_path.filter(|pixel| pixel.distance(a.midpoint(b)) < 0.5 * a.distance(b)).unwrap_or(a.midpoint(b));
+            let middle =
+                on_path.filter(|pixel| pixel.distance(a.midpoint(b)) < 0.5 * a.distance(b)).unwrap_or(a.midpoint(b));
             pending.extend([Segment { ends: [middle, b], t: [t, to] }, Segment { ends: [a, middle], t: [from, t] }]);
         }
         Self { row, plots: plots.clone(), index, chart, picture: window, segments }
@@ -85,12 +92,12 @@ impl Curve {
 
     /// The nearest segment to a pixel, how far along it the nearest point is, and how far away.
     pub fn nearest(&self, pixel: DVec2) -> Option<(Segment, f64, f64)> {
-        let measure = |segment: &Segment| {
-            let [a, b] = segment.ends;
-            let share = ((pixel - a).dot(b - a) / (b - a).length_squared().max(1e-30)).clamp(0.0, 1.0);
-            (*segment, share, a.lerp(b, share).distance_squared(pixel))
-        };
-        self.segments.iter().map(measure).min_by(|a, b| a.2.total_cmp(&b.2)).map(|(segment, share, squared)| (segment, share, squared.sqrt()))
+        let measure = |segment: &Segment| (*segment, nearest_on(segment.ends, pixel));
+        self.segments
+            .iter()
+            .map(measure)
+            .min_by(|a, b| a.1.1.total_cmp(&b.1.1))
+            .map(|(segment, (share, squared))| (segment, share, squared.sqrt()))
     }
 
     pub fn stretch(&self, segment: Segment) -> Option<Stretch<'_>> {
@@ -100,7 +107,7 @@ impl Curve {
             Plot::Shape(shape) => {
                 let (effort, middle) = (Effort::lasting(super::TIME_LIMIT), segment.ends[0].midpoint(segment.ends[1]));
                 let setting = Setting { picture: self.picture, pixels_per_point: 1.0, effort: &effort };
-                let term = Term::new(shape, self.chart, setting).within(Cell::at(middle).grown(0.25), setting);
+                let term = Term::new(shape, self.chart, true, setting).within(Cell::at(middle).grown(0.25), setting);
                 let distance = |probe: &Probe<'_>| {
                     let from = |end: DVec2| probe.project(end, 1.0).map_or(9.0, |zero| zero.distance(end));
                     from(segment.ends[0]) + from(segment.ends[1])
@@ -119,12 +126,16 @@ impl Curve {
         let stretch = self.stretch(segment)?;
         let spot = stretch.at(share);
         let Plot::Path(path @ Path { kind: PathKind::Graph(axis), .. }) = self.plot() else { return Some(spot) };
-        let (t, pixel_size) = (segment.t[0] + (segment.t[1] - segment.t[0]) * share, self.chart.jacobian(spot.pixel).diagonal().abs()[*axis]);
+        let (t, pixel_size) = (
+            segment.t[0] + (segment.t[1] - segment.t[0]) * share,
+            self.chart.jacobian(spot.pixel).diagonal().abs()[*axis],
+        );
         let rounded = |size: f64| {
             let step = round_step(size);
             let t: f64 = rounded_text((t / step).round() * step, step * 1.01).parse().ok()?;
             let exact = on_path(path, &self.chart, t);
-            Some(if exact.is_hole { hole(path, &self.chart, t)? } else { exact }).filter(|exact| exact.pixel.distance(spot.pixel) < 4.0)
+            Some(if exact.is_hole { hole(path, &self.chart, t)? } else { exact })
+                .filter(|exact| exact.pixel.distance(spot.pixel) < 4.0)
         };
         [2.0, 0.2, 0.02].into_iter().find_map(|pixels| rounded(pixels * pixel_size)).or(Some(spot))
     }
@@ -133,7 +144,12 @@ impl Curve {
 fn on_path(path: &Path, chart: &Chart, t: f64) -> Spot {
     let point = path.at(t);
     let pixel = chart.pixel(point);
-    Spot { point, pixel, tangent: direction(path.velocity(t) / chart.jacobian(pixel).diagonal()).0, is_hole: point.is_nan() }
+    Spot {
+        point,
+        pixel,
+        tangent: direction(path.velocity(t) / chart.jacobian(pixel).diagonal()).0,
+        is_hole: point.is_nan(),
+    }
 }
 
 /// The place that a graph tends to where it has no value, if both sides agree on one.
@@ -143,7 +159,12 @@ pub(super) fn hole(path: &Path, chart: &Chart, t: f64) -> Option<Spot> {
     let [before, after] = [-step, step].map(|step| on_path(path, chart, t + step));
     let mut point = before.point.midpoint(after.point);
     point[axis] = t;
-    (path.at(t).is_nan() && before.pixel.distance(after.pixel) < 2.0).then(|| Spot { point, pixel: chart.pixel(point), is_hole: true, ..after })
+    (path.at(t).is_nan() && before.pixel.distance(after.pixel) < 2.0).then(|| Spot {
+        point,
+        pixel: chart.pixel(point),
+        is_hole: true,
+        ..after
+    })
 }
 
 impl Stretch<'_> {
@@ -159,7 +180,11 @@ impl Stretch<'_> {
             Source::Zeros(probe) => {
                 let pixel = probe.project(a.lerp(b, share), 1.0).unwrap_or(a.lerp(b, share));
                 let across = direction(probe.dual(pixel).1).0.perp();
-                let tangent = if across.dot(b - a).abs() > 0.5 * a.distance(b) { across * across.dot(b - a).signum() } else { (b - a).normalize() };
+                let tangent = if across.dot(b - a).abs() > 0.5 * a.distance(b) {
+                    across * across.dot(b - a).signum()
+                } else {
+                    (b - a).normalize()
+                };
                 Spot { point: chart.point(pixel), pixel, tangent, is_hole: false }
             }
         }
@@ -176,7 +201,7 @@ impl Stretch<'_> {
                 (if value == 0.0 { 0.0 } else { value / slope }, normal)
             }
             Source::Path(path) => {
-                let mut t = from + (to - from) * ((pixel - a).dot(b - a) / (b - a).length_squared().max(1e-30)).clamp(0.0, 1.0);
+                let mut t = from + (to - from) * nearest_on([a, b], pixel).0;
                 let mut foot = on_path(path, &self.chart, t);
                 for _ in 0..8 {
                     let speed = (path.velocity(t) / self.chart.jacobian(foot.pixel).diagonal()).length();
@@ -201,7 +226,8 @@ impl Stretch<'_> {
             _ => 0.01,
         };
         let mut segment = self.segment;
-        for (end, share) in [-share, 1.0 + share].into_iter().enumerate().filter(|(_, share)| !self.at(*share).is_hole) {
+        for (end, share) in [-share, 1.0 + share].into_iter().enumerate().filter(|(_, share)| !self.at(*share).is_hole)
+        {
             (segment.ends[end], segment.t[end]) = (a.lerp(b, share), from + (to - from) * share);
         }
         Self { segment, ..*self }

@@ -45,7 +45,8 @@ impl Effort {
     }
 
     pub fn doubt(&self) -> Option<Doubt> {
-        [None, Some(Doubt::Precision), Some(Doubt::Detail), Some(Doubt::Unfinished)][usize::from(self.doubt.load(Relaxed))]
+        [None, Some(Doubt::Precision), Some(Doubt::Detail), Some(Doubt::Unfinished)]
+            [usize::from(self.doubt.load(Relaxed))]
     }
 
     pub fn is_spent(&self) -> bool {

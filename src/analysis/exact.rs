@@ -14,18 +14,27 @@ pub fn exact_form(value: f64) -> Option<String> {
     }
     let sign = if value < 0.0 { "−" } else { "" };
     let fraction = |unit: f64, symbol: &str, largest: u32| {
-        let (above, below) = (1..=largest).map(|below| ((size / unit * f64::from(below)).round(), below)).find(|&(above, below)| is_close(size, above * unit / f64::from(below)))?;
+        let (above, below) = (1..=largest)
+            .map(|below| ((size / unit * f64::from(below)).round(), below))
+            .find(|&(above, below)| is_close(size, above * unit / f64::from(below)))?;
         let above = if above == 1.0 && !symbol.is_empty() { symbol.to_owned() } else { format!("{above}{symbol}") };
         Some(if below == 1 { format!("{sign}{above}") } else { format!("{sign}{above}/{below}") })
     };
     let square_free = || (2..100u32).filter(|n| (2..10).all(|factor| n % (factor * factor) != 0));
     let quadratic = |n: u32| {
-        (1..=4).flat_map(|below| [1, -1, 2, -2, 3, -3].map(|roots| (below, roots))).find_map(|(below, roots): (i32, i32)| {
-            let rest = value * f64::from(below) - f64::from(roots) * f64::from(n).sqrt();
-            let count = if roots.abs() == 1 { String::new() } else { roots.abs().to_string() };
-            let sum = format!("{}{}{count}√{n}", rest.round().to_string().replace('-', "−"), if roots < 0 { "−" } else { "+" });
-            (is_close(rest, rest.round()) && rest.abs() < 50.0).then(|| if below == 1 { sum } else { format!("({sum})/{below}") })
-        })
+        (1..=4).flat_map(|below| [1, -1, 2, -2, 3, -3].map(|roots| (below, roots))).find_map(
+            |(below, roots): (i32, i32)| {
+                let rest = value * f64::from(below) - f64::from(roots) * f64::from(n).sqrt();
+                let count = if roots.abs() == 1 { String::new() } else { roots.abs().to_string() };
+                let sum = format!(
+                    "{}{}{count}√{n}",
+                    rest.round().to_string().replace('-', "−"),
+                    if roots < 0 { "−" } else { "+" }
+                );
+                (is_close(rest, rest.round()) && rest.abs() < 50.0)
+                    .then(|| if below == 1 { sum } else { format!("({sum})/{below}") })
+            },
+        )
     };
     fraction(1.0, "", 60)
         .or_else(|| fraction(PI, "π", 24))
@@ -41,7 +50,8 @@ mod tests {
 
     #[test]
     fn simple_forms_are_named_and_other_numbers_are_not() {
-        let named = [(PI / 2.0, "π/2"), (-3.0 * PI, "−3π"), (2f64.sqrt(), "√2"), (0.75f64.sqrt(), "√3/2"), (1.0 / 3.0, "1/3")];
+        let named =
+            [(PI / 2.0, "π/2"), (-3.0 * PI, "−3π"), (2f64.sqrt(), "√2"), (0.75f64.sqrt(), "√3/2"), (1.0 / 3.0, "1/3")];
         for (value, form) in named.into_iter().chain([(0.5 + 1.25f64.sqrt(), "(1+√5)/2"), (1.0 / E, "1/e")]) {
             assert_eq!(exact_form(value).as_deref(), Some(form));
         }

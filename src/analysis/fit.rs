@@ -20,26 +20,33 @@ pub fn fit<'a>(plots: impl Iterator<Item = &'a Plot>, visible: View, log: [bool;
         match plot {
             Plot::Point(point) => bounded.push(on_axes(*point)),
             Plot::Shape(shape) | Plot::Field(_, shape) | Plot::Flow(_, shape) => {
-                if let Some([x, y]) = Some(shape.bounds()).filter(|sides| sides.iter().all(|side| side.is_bounded() && !side.is_empty())) {
+                if let Some([x, y]) =
+                    Some(shape.bounds()).filter(|sides| sides.iter().all(|side| side.is_bounded() && !side.is_empty()))
+                {
                     bounded.extend([DVec2::new(x.lo, y.lo), DVec2::new(x.hi, y.hi)].map(on_axes));
                 }
             }
             Plot::Path(path) => {
-                let (has_ends, axis) = (path.range.iter().all(|end| end.is_finite()), usize::from(path.kind == PathKind::Graph(1)));
+                let (has_ends, axis) =
+                    (path.range.iter().all(|end| end.is_finite()), usize::from(path.kind == PathKind::Graph(1)));
                 let [from, to] = if has_ends { path.range } else { [visible.x, visible.y][axis] };
                 let place = |index: u32| from + (to - from) * f64::from(index) / f64::from(SAMPLES);
-                let parameters = (0..=SAMPLES).map(|index| if !has_ends && log[axis] { 10f64.powf(place(index)) } else { place(index) });
+                let parameters = (0..=SAMPLES)
+                    .map(|index| if !has_ends && log[axis] { 10f64.powf(place(index)) } else { place(index) });
                 let points = parameters.take_while(|_| !effort.is_spent()).map(|t| on_axes(path.at(t)));
                 let points: Vec<DVec2> = points.filter(|point| point.is_finite()).collect();
-                let stops = points.len() < SAMPLES as usize * 9 / 10 && [from, to].iter().all(|&end| path.at(end).is_nan());
-                (if has_ends || stops { &mut bounded } else { &mut endless }).extend(extent(&points).into_iter().flatten());
+                let stops =
+                    points.len() < SAMPLES as usize * 9 / 10 && [from, to].iter().all(|&end| path.at(end).is_nan());
+                (if has_ends || stops { &mut bounded } else { &mut endless })
+                    .extend(extent(&points).into_iter().flatten());
             }
         }
     }
     bounded.retain(|point| point.is_finite());
     let keeps_scale = !bounded.is_empty();
     let points = if keeps_scale { bounded } else { endless };
-    let (min, max) = points.iter().fold((*points.first()?, points[0]), |(min, max), point| (min.min(*point), max.max(*point)));
+    let (min, max) =
+        points.iter().fold((*points.first()?, points[0]), |(min, max), point| (min.min(*point), max.max(*point)));
     let span = (max - min) * MARGIN;
     let is_comparable = (0.02..50.0).contains(&(span.x / span.y)) || span.min_element() == 0.0;
     let view = if span.max_element() <= 1e-9 * min.abs().max_element() {

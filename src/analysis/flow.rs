@@ -27,7 +27,11 @@ pub fn sampled(chart: Chart, mask: &Shape, picture: Cell, measure: impl Fn(DVec2
 /// The least of 1, 2 or 5 times a power of ten that reaches `least`.
 pub fn round_step(least: f64) -> f64 {
     let power = 10f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|&step| step >= least * (1.0 - 1e-9)).unwrap_or(10.0 * power)
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|digit| digit * power)
+        .find(|&step| step >= least * (1.0 - 1e-9))
+        .unwrap_or(10.0 * power)
 }
 
 impl Flow<'_> {
@@ -50,15 +54,20 @@ impl Flow<'_> {
         speeds.sort_by(f64::total_cmp);
         let brisk = speeds.get(speeds.len() * 9 / 10).map_or(1.0, |speed| speed.log2().ceil().exp2());
 
-        let [first, last] = [window.min - spacing, window.max + spacing].map(|corner| ((corner - phase) / spacing).round().as_ivec2());
-        let cells = (first.y..=last.y).flat_map(|row| (first.x..=last.x).map(move |column| DVec2::new(column.into(), row.into())));
+        let [first, last] =
+            [window.min - spacing, window.max + spacing].map(|corner| ((corner - phase) / spacing).round().as_ivec2());
+        let cells = (first.y..=last.y)
+            .flat_map(|row| (first.x..=last.x).map(move |column| DVec2::new(column.into(), row.into())));
         let mut lines = Vec::new();
         for centre in cells.map(|cell| phase + cell * spacing).take_while(|_| !self.setting.effort.is_spent()) {
             let (heading, speed) = (self.heading(centre), direction(self.vector(centre)).1);
             if heading.is_finite() && self.mask.contains(self.chart.point(centre)) {
                 let length = 0.8 * spacing.min_element() * (speed / brisk).sqrt().clamp(0.15, 1.0);
                 let (tip, barb) = (centre + 0.5 * length * heading, heading * (0.4 * length).min(6.0 * point));
-                lines.extend([tip - length * heading, tip - barb + 0.45 * barb.perp(), tip - barb - 0.45 * barb.perp()].map(|end| [end, tip]));
+                lines.extend(
+                    [tip - length * heading, tip - barb + 0.45 * barb.perp(), tip - barb - 0.45 * barb.perp()]
+                        .map(|end| [end, tip]),
+                );
             }
         }
         lines
@@ -81,7 +90,10 @@ impl Flow<'_> {
                 }
                 lines.push([place, next]);
                 let (run, back) = (next - place, start - place);
-                if count > 4 && (0.0..=run.length_squared()).contains(&run.dot(back)) && run.normalize().perp_dot(back).abs() < 0.05 * step.abs() {
+                if count > 4
+                    && (0.0..=run.length_squared()).contains(&run.dot(back))
+                    && run.normalize().perp_dot(back).abs() < 0.05 * step.abs()
+                {
                     return lines;
                 }
                 place = next;

@@ -2,6 +2,7 @@
 //! docs/method.md explains the searches.
 
 mod chart;
+mod copies;
 mod curve;
 mod effort;
 mod exact;
@@ -10,6 +11,7 @@ mod fit;
 mod flow;
 mod outline;
 mod path;
+mod polyline;
 mod probe;
 mod rough;
 mod smooth;
@@ -19,13 +21,15 @@ mod term;
 use glam::DVec2;
 
 pub use chart::{Cell, Chart};
-pub use effort::{Doubt, Effort, TIME_LIMIT};
+pub use copies::Copies;
 pub use curve::{Curve, Spot};
+pub use effort::{Doubt, Effort, TIME_LIMIT};
 pub use exact::exact_form;
 pub use features::{Feature, Kind as FeatureKind, features};
 pub use fit::fit;
 pub use flow::{Flow, round_step, sampled};
 pub use path::follow;
+pub use polyline::{nearest_on, simplified};
 pub use probe::{Enclosure, Probe, direction};
 pub use survey::{Coverage, Findings, TILE, Wanted, cull, find, outline_of};
 pub use term::{Setting, Term, Test};

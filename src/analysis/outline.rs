@@ -55,10 +55,11 @@ impl Test<'_> {
 fn crowded_edge(term: &Term<'_>, pixel: Cell) -> Option<[DVec2; 2]> {
     let is_in = |place: DVec2| term.holds(false, |test| Signs::of(test.probe.value(place)));
     let corners = pixel.corners().map(|corner| (corner, is_in(corner)));
-    let mut crossings = (0..4).map(|side| [corners[side], corners[(side + 1) % 4]]).filter(|[a, b]| a.1 != b.1).map(|[a, b]| {
-        let share = change(0.0, 1.0, |share| is_in(a.0.lerp(b.0, share)) == a.1);
-        a.0.lerp(b.0, share)
-    });
+    let mut crossings =
+        (0..4).map(|side| [corners[side], corners[(side + 1) % 4]]).filter(|[a, b]| a.1 != b.1).map(|[a, b]| {
+            let share = change(0.0, 1.0, |share| is_in(a.0.lerp(b.0, share)) == a.1);
+            a.0.lerp(b.0, share)
+        });
     Some([crossings.next()?, crossings.next_back()?])
 }
 
@@ -93,7 +94,9 @@ impl Judge<'_> {
 
     fn normal(&self, place: DVec2) -> DVec2 {
         let across = (self.find.ends[1] - self.find.ends[0]).perp().normalize_or(DVec2::new(0.6, 0.8));
-        Some(direction(self.own.probe.dual(place).1).0).filter(|normal| normal.is_finite() && self.find.sides == Signs::CROSSING).map_or(across, |normal| normal * normal.dot(across).signum())
+        Some(direction(self.own.probe.dual(place).1).0)
+            .filter(|normal| normal.is_finite() && self.find.sides == Signs::CROSSING)
+            .map_or(across, |normal| normal * normal.dot(across).signum())
     }
 
     fn keep_edges(&self, pieces: &mut Vec<Piece>) {
@@ -101,11 +104,17 @@ impl Judge<'_> {
         let mut cuts: Vec<f64> = others.filter_map(|other| self.meeting(other)).collect();
         cuts.sort_by(f64::total_cmp);
         let mut is_isolated = true;
-        for stretch in [&[0.0], cuts.as_slice(), &[1.0]].concat().windows(2).filter(|stretch| stretch[1] - stretch[0] > 1e-3) {
+        for stretch in
+            [&[0.0], cuts.as_slice(), &[1.0]].concat().windows(2).filter(|stretch| stretch[1] - stretch[0] > 1e-3)
+        {
             let [near, far] = [0.05, 0.95].map(|share| stretch[0] + (stretch[1] - stretch[0]) * share);
             let verdicts = [near, far].map(|share| self.verdict(share));
             // The truth also changes where another function jumps or ends.
-            let turn = if verdicts[0] == verdicts[1] { stretch[1] } else { change(near, far, |share| self.verdict(share) == verdicts[0]) };
+            let turn = if verdicts[0] == verdicts[1] {
+                stretch[1]
+            } else {
+                change(near, far, |share| self.verdict(share) == verdicts[0])
+            };
             for (verdict, shares) in verdicts.into_iter().zip([[stretch[0], turn], [turn, stretch[1]]]) {
                 is_isolated &= verdict == Verdict::Outside;
                 if let (Verdict::Edge { dashed }, true) = (verdict, shares[0] < shares[1]) {
@@ -114,7 +123,11 @@ impl Judge<'_> {
             }
         }
         // Two curves have only their meeting points in common, and one may be at an end.
-        for cut in cuts.into_iter().chain([0.0, 1.0]).filter(|&cut| is_isolated && self.verdict(cut) == Verdict::Edge { dashed: false }) {
+        for cut in cuts
+            .into_iter()
+            .chain([0.0, 1.0])
+            .filter(|&cut| is_isolated && self.verdict(cut) == Verdict::Edge { dashed: false })
+        {
             pieces.push(Piece { ends: [self.place(cut); 2], dashed: false });
         }
     }

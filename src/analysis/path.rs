@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::{Cell, Chart, Doubt, Effort};
+use super::{Cell, Chart, Doubt, Effort, simplified};
 use crate::math::{Interval, split};
 use crate::scene::{Path, PathKind};
 
@@ -11,6 +11,8 @@ use crate::scene::{Path, PathKind};
 const SAG: f64 = 0.08;
 /// In a column this narrow, only the heights that a graph reaches matter.
 const COLUMN: f64 = 0.25;
+/// A span that needs more even steps than this is split instead.
+const MAX_STEPS: f64 = 48.0;
 /// A point whose rounding error may exceed this many pixels is noise.
 const NOISE: f64 = 0.6;
 
@@ -40,10 +42,24 @@ pub fn follow(path: &Path, chart: &Chart, window: Cell, effort: &Effort) -> Vec<
     let cost: f64 = path.coordinates.iter().map(|tape| tape.cost()).sum();
     let mut cuts = vec![range.lo, range.hi];
     for _ in 0..if cost > 100.0 { 7 } else { 4 } {
-        cuts = cuts.windows(2).flat_map(|ends| [Some(ends[0]), split(ends[0], ends[1])]).flatten().chain([range.hi]).collect();
+        cuts = cuts
+            .windows(2)
+            .flat_map(|ends| [Some(ends[0]), split(ends[0], ends[1])])
+            .flatten()
+            .chain([range.hi])
+            .collect();
     }
     let follow_part = |ends: &[f64]| {
-        let mut follower = Follower { path, chart, window, effort, events: Vec::new(), column: None, work: 0, work_limit: 400_000 * effort.level / cuts.len() };
+        let mut follower = Follower {
+            path,
+            chart,
+            window,
+            effort,
+            events: Vec::new(),
+            column: None,
+            work: 0,
+            work_limit: 400_000 * effort.level / cuts.len(),
+        };
         follower.span([follower.sample(ends[0]), follower.sample(ends[1])]);
         follower.events
     };
@@ -67,7 +83,8 @@ fn bridged(events: impl Iterator<Item = Event>, kind: PathKind, effort: &Effort)
                 if let Some(&[_, from]) = chords.last().filter(|_| !noise.is_empty()) {
                     let height = |t: f64| from.pixel.lerp(chord[0].pixel, (t - from.t) / (chord[0].t - from.t))[up];
                     let (first, last) = (noise[0].0.pixel, noise[noise.len() - 1].0.pixel);
-                    let is_flanked = (first - from.pixel)[1 - up].abs() < 1.0 && (last - chord[0].pixel)[1 - up].abs() < 1.0;
+                    let is_flanked =
+                        (first - from.pixel)[1 - up].abs() < 1.0 && (last - chord[0].pixel)[1 - up].abs() < 1.0;
                     if is_flanked && noise.iter().all(|(sample, blur)| blur.widened(NOISE).contains(height(sample.t))) {
                         chords.push([from, chord[0]]);
                         noise.clear();
@@ -87,6 +104,8 @@ struct Bounds {
     place: [Interval; 2],
     /// The velocity times the length of the span.
     travel: [Interval; 2],
+    /// A limit on the acceleration times the squared length of the span.
+    bend: DVec2,
 }
 
 impl Bounds {
@@ -129,10 +148,14 @@ impl Follower<'_> {
     /// Nothing, if the curve misses the window.
     fn bounds(&mut self, [a, b]: [Sample; 2]) -> Option<Bounds> {
         self.work += 1;
-        let mut bounds = Bounds { place: [Interval::UNKNOWN; 2], travel: [Interval::UNKNOWN; 2] };
+        let mut bounds =
+            Bounds { place: [Interval::UNKNOWN; 2], travel: [Interval::UNKNOWN; 2], bend: DVec2::INFINITY };
         for axis in 0..2 {
-            let is_seen = |place: Interval| !place.is_empty() && place.lo <= self.window.max[axis] && place.hi >= self.window.min[axis];
-            let dual = self.path.coordinates[axis].dual_if([Interval::new(a.t, b.t); 2], |value| is_seen(self.chart.pixels(axis, value)));
+            let is_seen = |place: Interval| {
+                !place.is_empty() && place.lo <= self.window.max[axis] && place.hi >= self.window.min[axis]
+            };
+            let dual = self.path.coordinates[axis]
+                .dual_if([Interval::new(a.t, b.t); 2], |value| is_seen(self.chart.pixels(axis, value)));
             let mut place = self.chart.pixels(axis, dual.value);
             if !dual.slopes[0].is_partial() {
                 let travel = dual.slopes[0] * (b.t - a.t) / self.chart.rate(axis, dual.value);
@@ -143,6 +166,10 @@ impl Follower<'_> {
                     place = place.narrowed(ends.widened(overshoot.min(0.5 * travel.magnitude())));
                 }
                 bounds.travel[axis] = travel;
+                if dual.slopes.iter().all(|slope| slope.is_unbroken()) && !self.chart.log[axis] {
+                    bounds.bend[axis] =
+                        dual.slopes[1].magnitude() * (b.t - a.t) / self.chart.step()[axis].abs() * (b.t - a.t);
+                }
             }
             bounds.place[axis] = Some(place).filter(|&place| is_seen(place))?;
         }
@@ -159,12 +186,17 @@ impl Follower<'_> {
         self.events.push(Event::Chord(ends));
     }
 
-    /// Whether a sample exists and rounding leaves it in place.
-    fn is_trusted(&mut self, sample: Sample) -> bool {
+    /// The pixels that rounding may have moved a sample over, and whether they are few.
+    fn blur(&self, sample: Sample) -> (Interval, bool) {
         let up = self.up();
         let blur = self.chart.pixels(up, self.path.coordinates[up].value([Interval::point(sample.t); 2]));
-        let seen = blur.narrowed(self.visible(up));
-        let is_sharp = seen.width() <= NOISE.max(4.0 * self.chart.grain(self.window.centre())) && !blur.is_partial();
+        let limit = NOISE.max(4.0 * self.chart.grain(self.window.centre()));
+        (blur, blur.narrowed(self.visible(up)).width() <= limit && !blur.is_partial())
+    }
+
+    /// Whether a sample exists and is sharp. One that is blurred is recorded as noise.
+    fn is_trusted(&mut self, sample: Sample) -> bool {
+        let (blur, is_sharp) = self.blur(sample);
         if !is_sharp && !sample.pixel.is_nan() && !blur.is_empty() {
             self.events.push(Event::Noise(sample, blur));
         }
@@ -191,17 +223,38 @@ impl Follower<'_> {
         let (up, has_points) = (self.up(), [a, b].map(|end| !end.pixel.is_nan()));
         let is_joined = bounds.is_unbroken() && has_points == [true; 2];
         let heights = bounds.place[up].narrowed(self.visible(up));
-        if self.column.as_ref().is_some_and(|column| !is_joined && column.covered.widened(SAG).narrowed(heights) == Interval::new(heights.lo, heights.hi).with_flaws_of(column.covered)) {
+        if self.column.as_ref().is_some_and(|column| {
+            !is_joined
+                && column.covered.widened(SAG).narrowed(heights)
+                    == Interval::new(heights.lo, heights.hi).with_flaws_of(column.covered)
+        }) {
             return;
         } else if is_joined && is_straight(ends, &bounds) && self.column.is_none() {
             return self.chord(ends);
+        }
+        // A chord is within an eighth of the bend, so even steps need no more intervals.
+        let steps = (bounds.bend.length() / (8.0 * 0.5 * SAG)).sqrt().ceil();
+        if is_joined
+            && steps <= MAX_STEPS
+            && self.column.is_none()
+            && ends.iter().all(|end| end.pixel.abs().max_element() < 1e6)
+            && self.blur(a).1
+        {
+            let inner = (1..steps as u32).map(|step| self.sample(a.t + (b.t - a.t) * f64::from(step) / steps));
+            let samples: Vec<Sample> = [a].into_iter().chain(inner).chain([b]).collect();
+            return simplified(&samples, |sample| sample.pixel, 0.4 * SAG)
+                .windows(2)
+                .for_each(|ends| self.chord([ends[0], ends[1]]));
         }
 
         let is_narrow = self.path.kind != PathKind::Parametric && bounds.place[1 - up].width() <= COLUMN;
         if is_narrow && is_joined {
             return self.heights_between(ends, bounds.place[up]);
         } else if is_narrow && self.column.is_none() {
-            self.column = Some(Column { covered: Interval::UNDEFINED.with_bounds(f64::INFINITY, f64::NEG_INFINITY), work_limit: self.work + 600 * self.effort.level });
+            self.column = Some(Column {
+                covered: Interval::UNDEFINED.with_bounds(f64::INFINITY, f64::NEG_INFINITY),
+                work_limit: self.work + 600 * self.effort.level,
+            });
             let work = self.work;
             self.span(ends);
             (self.column, self.work) = (None, work + 1);
@@ -237,7 +290,11 @@ impl Follower<'_> {
         let mut open = vec![(ends, range, 2 * self.effort.level.ilog2() + 3)];
         for _ in 0..80 * self.effort.level {
             open.retain(|(_, range, _)| excess(*range, extremes) > SAG);
-            let Some(best) = (0..open.len()).max_by(|&i, &j| excess(open[i].1, extremes).total_cmp(&excess(open[j].1, extremes))) else { break };
+            let Some(best) =
+                (0..open.len()).max_by(|&i, &j| excess(open[i].1, extremes).total_cmp(&excess(open[j].1, extremes)))
+            else {
+                break;
+            };
             let ([a, b], range, patience) = open.swap_remove(best);
             let Some(middle) = split(a.t, b.t).map(|t| self.sample(t)) else { continue };
             let side = usize::from(middle.pixel[up] > extremes[1].pixel[up]);
@@ -246,7 +303,12 @@ impl Follower<'_> {
             }
             for half in [[a, middle], [middle, b]] {
                 let inner = self.bounds(half).map(|bounds| bounds.place[up]);
-                let patience = |inner: Interval| patience.checked_sub(u32::from(inner.width() < 0.6 * range.width() && excess(inner, extremes) < 0.6 * excess(range, extremes).max(inner.width())));
+                let patience = |inner: Interval| {
+                    patience.checked_sub(u32::from(
+                        inner.width() < 0.6 * range.width()
+                            && excess(inner, extremes) < 0.6 * excess(range, extremes).max(inner.width()),
+                    ))
+                };
                 open.extend(inner.and_then(|inner| Some((half, inner, patience(inner)?))));
             }
         }

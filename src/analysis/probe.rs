@@ -25,7 +25,8 @@ pub struct Enclosure {
 }
 
 impl Enclosure {
-    pub const UNKNOWN: Self = Self { value: Interval::UNKNOWN, slopes: [Interval::UNKNOWN; 2], centre: Interval::UNKNOWN };
+    pub const UNKNOWN: Self =
+        Self { value: Interval::UNKNOWN, slopes: [Interval::UNKNOWN; 2], centre: Interval::UNKNOWN };
 
     /// Defined throughout, with no jump or kink.
     pub fn is_smooth(&self) -> bool {
@@ -34,7 +35,8 @@ impl Enclosure {
 
     /// Whether the function may swing through its whole range within this many pixels.
     pub fn may_oscillate(&self, size: f64) -> bool {
-        self.value.is_unbroken() && self.slopes[0].magnitude().max(self.slopes[1].magnitude()) * size > 2.0 * self.value.width()
+        self.value.is_unbroken()
+            && self.slopes[0].magnitude().max(self.slopes[1].magnitude()) * size > 2.0 * self.value.width()
     }
 
     /// A lower bound on the gradient's length.
@@ -61,7 +63,12 @@ impl Probe<'_> {
     }
 
     pub fn values(&self, pixels: &[DVec2; LANES]) -> [f64; LANES] {
-        let points = pixels.map(|pixel| self.chart.point(pixel));
+        let (origin, jacobian) = (self.chart.point(pixels[0]), self.chart.jacobian(pixels[0]));
+        let points = if self.chart.is_linear() {
+            pixels.map(|pixel| origin + jacobian * (pixel - pixels[0]))
+        } else {
+            pixels.map(|pixel| self.chart.point(pixel))
+        };
         self.tape.values([from_fn(|lane| points[lane].x), from_fn(|lane| points[lane].y)])
     }
 
@@ -108,9 +115,15 @@ impl Probe<'_> {
         if plain.slopes.iter().any(|slope| slope.is_partial()) || !centre.is_unbroken() {
             return Enclosure { value: plain.value, centre, ..Enclosure::UNKNOWN };
         }
-        let rise = |axis: usize| plain.slopes[axis].magnitude() * (region[axis].hi - middle[axis]).max(middle[axis] - region[axis].lo);
+        let rise = |axis: usize| {
+            plain.slopes[axis].magnitude() * (region[axis].hi - middle[axis]).max(middle[axis] - region[axis].lo)
+        };
         let spread = (rise(0) + rise(1)) * (1.0 + 1e-15);
-        let value = if spread.is_finite() && centre.magnitude() + spread > 1e-290 { plain.value.narrowed(centre.widened(spread)) } else { plain.value };
+        let value = if spread.is_finite() && centre.magnitude() + spread > 1e-290 {
+            plain.value.narrowed(centre.widened(spread))
+        } else {
+            plain.value
+        };
         Enclosure { value, slopes: plain.slopes, centre }
     }
 
@@ -139,8 +152,12 @@ impl Probe<'_> {
         let value = self.near(pixel, 1e-9);
         // Beside a pole that cancels, intervals hold zero however large the value is.
         let is_dip = || {
-            let beside = [DVec2::new(0.47, 0.17), DVec2::new(-0.38, 0.32), DVec2::new(-0.09, -0.49)].map(|step| self.bracket(pixel + step));
-            let ceiling = beside.iter().filter(|value| value.is_unbroken()).map(|value| 0.2 * value.magnitude() + 4.0 * value.width());
+            let beside = [DVec2::new(0.47, 0.17), DVec2::new(-0.38, 0.32), DVec2::new(-0.09, -0.49)]
+                .map(|step| self.bracket(pixel + step));
+            let ceiling = beside
+                .iter()
+                .filter(|value| value.is_unbroken())
+                .map(|value| 0.2 * value.magnitude() + 4.0 * value.width());
             value.is_partial() || self.bracket(pixel).magnitude() <= ceiling.fold(1e-290, f64::max)
         };
         value.contains(0.0) && !value.jumps() && !value.is_lost() && value.is_bounded() && is_dip()

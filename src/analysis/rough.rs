@@ -53,7 +53,9 @@ impl Hunt<'_> {
         if !enclosure.value.contains(0.0) {
             return;
         } else if let Some(arc) = smooth::trace(self.probe, cell, enclosure) {
-            return self.finds.extend(arc.points.windows(2).map(|ends| Find { ends: [ends[0], ends[1]], sides: Signs::CROSSING }));
+            return self
+                .finds
+                .extend(arc.points.windows(2).map(|ends| Find { ends: [ends[0], ends[1]], sides: Signs::CROSSING }));
         }
         let zeros = self.on_sides(cell, enclosure);
         match zeros[..] {
@@ -63,7 +65,8 @@ impl Hunt<'_> {
                 let hidden = || {
                     let zero = self.descend(cell, enclosure, 1)?;
                     // What samples could not see may run right through the cell.
-                    if !std::mem::replace(&mut self.digs, true) {
+                    let (value, gradient) = self.probe.dual(cell.centre());
+                    if gradient.length() < value.abs() && !std::mem::replace(&mut self.digs, true) {
                         self.cell(cell, enclosure);
                     }
                     Some(zero)
@@ -72,7 +75,7 @@ impl Hunt<'_> {
                 self.finds.extend(found.map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
             }
             // The curve ends in here, or turns back more often than its sides can show.
-            _ if zeros.len() == 1 || (cell.size() > 0.5 && enclosure.may_oscillate(0.5)) => {
+            _ if zeros.len() == 1 || (zeros.len() == 2 && cell.size() > 0.5 && enclosure.may_oscillate(0.5)) => {
                 self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
                 for quarter in cell.quarters().into_iter().filter(|_| cell.size() > FINEST_END) {
                     self.cell(quarter, &self.probe.enclose(quarter));
@@ -97,7 +100,9 @@ impl Hunt<'_> {
                 true => self.along([a, b], [duals[from], duals[to]]),
                 false => self.along_broken([a, b], [self.probe.chart.point(a), self.probe.chart.point(b)], f64::NAN),
             };
-            zeros.extend(zero.filter(|zero| zeros.iter().all(|other| other.place.distance(zero.place) > 1e-4 * cell.size())));
+            zeros.extend(
+                zero.filter(|zero| zeros.iter().all(|other| other.place.distance(zero.place) > 1e-4 * cell.size())),
+            );
         }
         zeros
     }
@@ -110,8 +115,11 @@ impl Hunt<'_> {
             (value, gradient.dot(b - a))
         };
         let crosses = (ends[0].0 < 0.0) != (ends[1].0 < 0.0);
-        let is_clear = [(a, ends[0].0), (b, ends[1].0)].map(|(end, value)| value != 0.0 && (!crosses || self.probe.bracket(end).clearance() > 0.0));
-        if is_clear != [true; 2] && !(crosses && smooth::changes_sign_for_certain(self.probe, a.midpoint(b), usize::from(a.x == b.x))) {
+        let is_clear = [(a, ends[0].0), (b, ends[1].0)]
+            .map(|(end, value)| value != 0.0 && (!crosses || self.probe.bracket(end).clearance() > 0.0));
+        if is_clear != [true; 2]
+            && !(crosses && smooth::changes_sign_for_certain(self.probe, a.midpoint(b), usize::from(a.x == b.x)))
+        {
             // A sign within rounding of zero says nothing, but the slopes can still show a turn.
             let side = match is_clear {
                 [true, _] => ends[0].0,
@@ -150,10 +158,16 @@ impl Hunt<'_> {
         let (length, place) = (pixels[0].distance(pixels[1]), pixels[0].midpoint(pixels[1]));
         let crosses = (ends[0].0 < 0.0) != (ends[1].0 < 0.0);
         if range.is_unbroken() && (crosses || !self.digs) {
-            let certain = |end: DVec2| Some(tape.value(end.to_array().map(Interval::point))).filter(|value| !value.is_lost() && value.width() < 1e-3 * (ends[0].0 - ends[1].0).abs().max(value.clearance()));
+            let certain = |end: DVec2| {
+                Some(tape.value(end.to_array().map(Interval::point))).filter(|value| {
+                    !value.is_lost() && value.width() < 1e-3 * (ends[0].0 - ends[1].0).abs().max(value.clearance())
+                })
+            };
             return if crosses {
                 certain(a).and(certain(b))?;
-                let share = root_between((0.0, ends[0].0), (1.0, ends[1].0), 2e-3 / length, |share| tape.value(a.lerp(b, share).to_array()));
+                let share = root_between((0.0, ends[0].0), (1.0, ends[1].0), 2e-3 / length, |share| {
+                    tape.value(a.lerp(b, share).to_array())
+                });
                 Some(Zero { place: pixels[0].lerp(pixels[1], share), sides: Signs::CROSSING })
             } else if length > 1e-3 {
                 self.along(pixels, pixels.map(|end| self.probe.dual(end)))
@@ -168,7 +182,12 @@ impl Hunt<'_> {
         let is_hopeless = |end: usize| match range.is_bounded() {
             _ if ends[end].0.is_nan() => !ends[1 - end].0.is_nan(),
             true => range.jumps() && length < 0.01 && reaches[end].abs() > 4.0,
-            false => length < 0.3 && (-2.0..0.0).contains(&reaches[end]) && ends[end].0.abs() > 0.0 && !ends[1 - end].0.is_nan(),
+            false => {
+                length < 0.3
+                    && (-2.0..0.0).contains(&reaches[end])
+                    && ends[end].0.abs() > 0.0
+                    && !ends[1 - end].0.is_nan()
+            }
         };
         if is_hopeless(0) && is_hopeless(1) {
             return None;
@@ -183,7 +202,8 @@ impl Hunt<'_> {
         let share = (cut - a[axis]) / (b[axis] - a[axis]);
         let (mut middle, pixel) = (a + (b - a) * share, pixels[0].lerp(pixels[1], share));
         middle[axis] = cut;
-        self.along_broken([pixels[0], pixel], [a, middle], first_width).or_else(|| self.along_broken([pixel, pixels[1]], [middle, b], first_width))
+        self.along_broken([pixels[0], pixel], [a, middle], first_width)
+            .or_else(|| self.along_broken([pixel, pixels[1]], [middle, b], first_width))
     }
 
     /// Heads for the least absolute value by conjugate gradients, to find a lone point or a speck.
@@ -199,7 +219,9 @@ impl Hunt<'_> {
         for round in 0..16 {
             let gradient = self.probe.dual(place).1 / scale;
             let heading = match last.filter(|_| round % 2 == 1) {
-                Some((before, heading)) => heading * (gradient.dot(gradient - before) / before.length_squared()).max(0.0) - gradient,
+                Some((before, heading)) => {
+                    heading * (gradient.dot(gradient - before) / before.length_squared()).max(0.0) - gradient
+                }
                 None => -gradient,
             };
             let step = direction(heading).0 * 1.5 * cell.size();
@@ -229,11 +251,16 @@ impl Hunt<'_> {
         let side = samples.iter().fold(Signs::NONE, |signs, (_, value)| signs | Signs::of(*value));
         let is_flipped = side.meets(Signs::NEGATIVE) && side.meets(Signs::POSITIVE) && value.is_unbroken();
         if is_flipped && samples.iter().all(|(corner, _)| self.probe.bracket(*corner).clearance() > 0.0) {
-            let is_alone = |(_, value): &&(DVec2, f64)| samples.iter().filter(|(_, other)| other * value > 0.0).count() == 1;
-            return Some(Zero { place: samples.iter().find(is_alone).map_or(place, |(corner, _)| *corner), sides: Signs::CROSSING });
+            let is_alone =
+                |(_, value): &&(DVec2, f64)| samples.iter().filter(|(_, other)| other * value > 0.0).count() == 1;
+            return Some(Zero {
+                place: samples.iter().find(is_alone).map_or(place, |(corner, _)| *corner),
+                sides: Signs::CROSSING,
+            });
         } else if cell.size() < 1e-9f64.max(4.0 * self.probe.chart.grain(place)) {
             let turns = !value.is_unbroken() || enclosure.least_slope() == 0.0;
-            return (turns && self.probe.vanishes_at(place)).then_some(Zero { place, sides: side | Signs::within(value) });
+            return (turns && self.probe.vanishes_at(place))
+                .then_some(Zero { place, sides: side | Signs::within(value) });
         }
         let overshoot = |value: Interval| if side.meets(Signs::NEGATIVE) { value.hi } else { -value.lo };
         let mut quarters = cell.quarters().map(|quarter| (quarter, self.probe.enclose(quarter)));

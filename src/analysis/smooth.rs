@@ -48,8 +48,11 @@ pub fn trace(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Arc
             (from, to) = (to, from);
         }
         let place = |share: f64| corners[from] + (corners[to] - corners[from]) * share;
-        ((values[from] < 0.0) != (values[to] < 0.0))
-            .then(|| place(root_between((0.0, values[from]), (1.0, values[to]), ON_CURVE / cell.size(), |share| probe.value(place(share)))))
+        ((values[from] < 0.0) != (values[to] < 0.0)).then(|| {
+            place(root_between((0.0, values[from]), (1.0, values[to]), ON_CURVE / cell.size(), |share| {
+                probe.value(place(share))
+            }))
+        })
     };
     let mut crossings = (0..4).filter_map(crossing);
     let mut points = Vec::new();
@@ -68,7 +71,8 @@ pub fn trace(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Arc
         points.reserve(9);
         points.push(from);
         let turning = (slopes[0].width() + slopes[1].width()) / enclosure.least_slope();
-        let follower = Follower { probe, cell, axis, rises: slopes[axis].lo > 0.0, sag: SAG.max(probe.chart.grain(from)) };
+        let follower =
+            Follower { probe, cell, axis, rises: slopes[axis].lo > 0.0, sag: SAG.max(probe.chart.grain(from)) };
         if from.distance(to) * turning < 8.0 * SAG { points.push(to) } else { follower.refine(from, to, &mut points) }
     }
     Some(Arc { axis, rises: slopes[axis].lo > 0.0, points, is_negative: values[0] < 0.0 })
@@ -117,7 +121,11 @@ impl Follower<'_> {
             let next = place[axis] - value / gradient[axis];
             let step = (next - place[axis]).abs();
             let is_inside = bracket[0] <= next && next <= bracket[1];
-            place[axis] = if is_inside && step < 0.75 * (bracket[1] - bracket[0]) { next } else { bracket[0].midpoint(bracket[1]) };
+            place[axis] = if is_inside && step < 0.75 * (bracket[1] - bracket[0]) {
+                next
+            } else {
+                bracket[0].midpoint(bracket[1])
+            };
             if (is_inside && step < 0.03) || bracket[1] - bracket[0] < ON_CURVE || value.is_nan() {
                 return (place, direction(gradient).0);
             }

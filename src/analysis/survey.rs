@@ -5,8 +5,7 @@ use rayon::prelude::*;
 
 use super::rough::Find;
 use super::smooth::{self, Arc};
-use super::{Cell, Doubt, Piece, Setting, Term, Test, outline};
-use crate::math::LANES;
+use super::{Cell, Copies, Doubt, Piece, Setting, Term, Test, outline};
 use crate::scene::Signs;
 
 pub const TILE: usize = 16;
@@ -44,13 +43,19 @@ impl Culler<'_> {
             Term::Known(true) => survey.solids.push((cell, 1.0)),
             Term::Tone(share) => survey.solids.push((cell, share)),
             term if cell.size() <= TILE as f64 => survey.edges.push((cell.min.as_ivec2(), term)),
-            term if cell.size() <= 256.0 => cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter, survey)),
+            term if cell.size() <= 256.0 => {
+                cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter, survey))
+            }
             term => {
-                let parts: Vec<Survey<'a>> = cell.quarters().into_par_iter().map(|quarter| {
-                    let mut part = Survey::default();
-                    self.visit(&term, quarter, &mut part);
-                    part
-                }).collect();
+                let parts: Vec<Survey<'a>> = cell
+                    .quarters()
+                    .into_par_iter()
+                    .map(|quarter| {
+                        let mut part = Survey::default();
+                        self.visit(&term, quarter, &mut part);
+                        part
+                    })
+                    .collect();
                 for mut part in parts {
                     survey.solids.append(&mut part.solids);
                     survey.edges.append(&mut part.edges);
@@ -77,7 +82,8 @@ pub struct Findings {
 }
 
 pub fn find(term: &Term<'_>, tile: IVec2, wanted: Wanted, setting: Setting<'_>) -> Findings {
-    let mut search = Search { origin: tile.as_dvec2(), wanted, setting, found: Findings { pieces: Vec::new(), fill: None } };
+    let mut search =
+        Search { origin: tile.as_dvec2(), wanted, setting, found: Findings { pieces: Vec::new(), fill: None } };
     search.visit(term, Cell::square(tile.as_dvec2(), TILE as f64));
     search.found
 }
@@ -99,8 +105,11 @@ impl Search<'_> {
             Term::Known(truth) => return self.cover(cell, f64::from(*truth)),
             Term::Tone(share) => return self.cover(cell, *share),
             Term::Scribble => return self.scribble(cell),
+            Term::Copies(copies) if cell.size() == TILE as f64 && self.stamp(copies, cell) => return,
             Term::Test(test) if self.settle(test, cell) => return,
-            _ if cell.size() > 1.0 => return cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter)),
+            _ if cell.size() > 1.0 => {
+                return cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter));
+            }
             _ => {}
         }
         if self.wanted.fill {
@@ -123,7 +132,11 @@ impl Search<'_> {
             return true;
         }
         let is_beyond_f64 = |place: DVec2| probe.bracket(place).is_lost();
-        if enclosure.value.is_lost() && enclosure.centre.is_lost() && is_beyond_f64(cell.centre()) && cell.corners().into_iter().all(is_beyond_f64) {
+        if enclosure.value.is_lost()
+            && enclosure.centre.is_lost()
+            && is_beyond_f64(cell.centre())
+            && cell.corners().into_iter().all(is_beyond_f64)
+        {
             self.setting.effort.note(Doubt::Precision);
             return true;
         }
@@ -140,16 +153,26 @@ impl Search<'_> {
         let noise = test.enclosure.centre.width().min(1e-6 * test.enclosure.value.width());
         let pixels = (0..20).filter(|index| index % 5 < 4).map(|index| {
             let around = [index, index + 1, index + 5, index + 6].map(|corner| values[corner]);
-            (Cell::square(corner(index), 1.0), around.iter().any(|&value| value < -noise) && around.iter().any(|&value| value > noise))
+            (
+                Cell::square(corner(index), 1.0),
+                around.iter().any(|&value| value < -noise) && around.iter().any(|&value| value > noise),
+            )
         });
         if pixels.clone().filter(|(_, is_proven)| *is_proven).count() < 6 {
             return false;
         }
         let term = Term::Test(test.clone());
         for (pixel, is_proven) in pixels {
-            let flips = |k: usize| test.probe.value(pixel.min + DVec2::new(k as f64 * 0.618, k as f64 * 0.382 + 0.3).fract()) * test.probe.value(pixel.centre()) < 0.0;
-            if is_proven || (1..LANES / 8).any(flips) {
-                self.found.pieces.extend(test.piece(Find { ends: [pixel.centre(); 2], sides: Signs::CROSSING }).filter(|_| self.wanted.outline));
+            let flips = || {
+                let places = (0..12).map(|k| pixel.min + (DVec2::new(0.755, 0.570) * f64::from(k) + 0.5).fract());
+                let mut signs = places.map(|place| test.probe.value(place) < 0.0);
+                signs.next().is_some_and(|first| signs.any(|sign| sign != first))
+            };
+            if is_proven || flips() {
+                self.found.pieces.extend(
+                    test.piece(Find { ends: [pixel.centre(); 2], sides: Signs::CROSSING })
+                        .filter(|_| self.wanted.outline),
+                );
                 if self.wanted.fill && test.holds != Signs::ZERO {
                     self.cover(pixel, term.coverage(pixel));
                 }
@@ -160,8 +183,14 @@ impl Search<'_> {
         true
     }
 
+    fn stamp(&mut self, copies: &Copies<'_>, tile: Cell) -> bool {
+        self.found.fill = copies.stamped(tile, self.setting);
+        self.found.fill.is_some()
+    }
+
     fn scribble(&mut self, cell: Cell) {
-        let row = |index: usize| [cell.min.x + 0.5, cell.max.x - 0.5].map(|x| DVec2::new(x, cell.min.y + index as f64 + 0.5));
+        let row =
+            |index: usize| [cell.min.x + 0.5, cell.max.x - 0.5].map(|x| DVec2::new(x, cell.min.y + index as f64 + 0.5));
         self.found.pieces.extend((0..cell.size() as usize).map(|index| Piece { ends: row(index), dashed: false }));
     }
 
@@ -194,9 +223,11 @@ impl Search<'_> {
                 (a[axis] + (b[axis] - a[axis]) * share.clamp(0.0, 1.0) - cell.min[axis]) as f32
             });
             for step in 0..size {
-                let before = heights.iter().map(|height| (height - step as f32).clamp(0.0, 1.0)).sum::<f32>() / SLICES as f32;
+                let before =
+                    heights.iter().map(|height| (height - step as f32).clamp(0.0, 1.0)).sum::<f32>() / SLICES as f32;
                 let (x, y) = if axis == 1 { (strip, step) } else { (step, strip) };
-                fill[corner.y + y][corner.x + x] = (if covers_start { before } else { 1.0 - before } * 255.0 + 0.5) as u8;
+                fill[corner.y + y][corner.x + x] =
+                    (if covers_start { before } else { 1.0 - before } * 255.0 + 0.5) as u8;
             }
         }
     }
@@ -205,5 +236,9 @@ impl Search<'_> {
 /// The whole outline inside `window`.
 pub fn outline_of(term: &Term<'_>, window: Cell, setting: Setting<'_>) -> Vec<Piece> {
     let wanted = Wanted { outline: true, fill: false };
-    cull(term, window, 0.0, setting).edges.par_iter().flat_map_iter(|(tile, term)| find(term, *tile, wanted, setting).pieces).collect()
+    cull(term, window, 0.0, setting)
+        .edges
+        .par_iter()
+        .flat_map_iter(|(tile, term)| find(term, *tile, wanted, setting).pieces)
+        .collect()
 }

@@ -53,13 +53,15 @@ struct Contents {
 impl Document {
     pub fn to_text(&self) -> String {
         let rows = self.rows.iter().map(|row| Row::clone(row)).collect();
-        let contents = Contents { zeroset: VERSION, degrees: self.degrees, view: self.view, axes: self.axes.clone(), rows };
+        let contents =
+            Contents { zeroset: VERSION, degrees: self.degrees, view: self.view, axes: self.axes.clone(), rows };
         toml::to_string(&contents).expect("every field has a TOML form")
     }
 
     pub fn from_text(text: &str) -> Result<Self, FileError> {
         let damaged = |error: toml::de::Error| {
-            let line = error.span().map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+            let line =
+                error.span().map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
             FileError::Damaged(format!("Line {}: {}.", line + 1, error.message().chars().take(200).collect::<String>()))
         };
         let contents = match toml::from_str::<Contents>(text) {
@@ -77,7 +79,8 @@ impl Document {
     }
 
     pub fn is_picture(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png") || extension.eq_ignore_ascii_case("apng"))
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("png") || extension.eq_ignore_ascii_case("apng"))
     }
 
     /// Reads a document, or a PNG that carries one.
@@ -113,11 +116,17 @@ fn fault(contents: &Contents) -> Option<String> {
         let checks = [
             ("width", (0.0..=Style::MAX_WIDTH).contains(&style.width)),
             ("fill", (0.0..=1.0).contains(&style.fill)),
-            ("slider", is_range(slider.min, slider.max) && is_range(-1e-300, slider.step) && is_range(0.0, slider.speed)),
+            (
+                "slider",
+                is_range(slider.min, slider.max) && is_range(-1e-300, slider.step) && is_range(0.0, slider.speed),
+            ),
             ("colour range", row.field.range.is_none_or(|[low, high]| is_range(low, high))),
             ("streamlines", row.streamlines.iter().flatten().all(|n| n.is_finite())),
         ];
-        checks.iter().find(|(_, is_valid)| !is_valid).map(|(part, _)| format!("The {part} of row {number} is out of range."))
+        checks
+            .iter()
+            .find(|(_, is_valid)| !is_valid)
+            .map(|(part, _)| format!("The {part} of row {number} is out of range."))
     })
 }
 

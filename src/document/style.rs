@@ -128,7 +128,8 @@ impl Slider {
 
     /// The nearest value that the slider can take.
     pub fn snapped(self, value: f64) -> f64 {
-        let stepped = if self.step > 0.0 { self.min + ((value - self.min) / self.step).round() * self.step } else { value };
+        let stepped =
+            if self.step > 0.0 { self.min + ((value - self.min) / self.step).round() * self.step } else { value };
         stepped.clamp(self.min, self.max)
     }
 

@@ -27,7 +27,10 @@ impl View {
 
     pub fn home(log: [bool; 2]) -> Self {
         let plain = Self::default();
-        let (min, max) = (DVec2::select(log.into(), DVec2::splat(-2.0), plain.min()), DVec2::select(log.into(), DVec2::splat(3.0), plain.max()));
+        let (min, max) = (
+            DVec2::select(log.into(), DVec2::splat(-2.0), plain.min()),
+            DVec2::select(log.into(), DVec2::splat(3.0), plain.max()),
+        );
         Self::exactly(min, max, plain.size())
     }
 
@@ -42,9 +45,13 @@ impl View {
         let [x, y] = [(x, log[0]), (y, log[1])].map(|(ends, log)| if log { ends.map(f64::log10) } else { ends });
         let view = Self::exactly(DVec2::new(x[0], y[0]), DVec2::new(x[1], y[1]), size);
         match view {
-            _ if !(view.min() + view.max()).is_finite() => Err("Bounds must be finite, and above 0 on a logarithmic axis."),
+            _ if !(view.min() + view.max()).is_finite() => {
+                Err("Bounds must be finite, and above 0 on a logarithmic axis.")
+            }
             _ if !view.size().cmpgt(DVec2::ZERO).all() => Err("Each lower bound must be less than its upper bound."),
-            _ if !view.is_usable() => Err("A view must be 1e-100 to 1e100 wide, and at least 1e-12 of its distance from 0."),
+            _ if !view.is_usable() => {
+                Err("A view must be 1e-100 to 1e100 wide, and at least 1e-12 of its distance from 0.")
+            }
             _ => Ok(view),
         }
     }

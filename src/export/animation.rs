@@ -21,7 +21,9 @@ pub fn write(export: &Export<'_>, format: Format, out: &mut dyn Write) -> Result
         return Err(Error::Refused(format!("An animation's sides may be at most {MAX_SIDE} pixels.")));
     }
     let sweeps = if row.slider.playback == Playback::Bounce { 2.0 } else { 1.0 };
-    let count = (sweeps * Slider::SWEEP_SECONDS / row.slider.speed * f64::from(FRAMES_PER_SECOND)).clamp(2.0, MAX_FRAMES).round() as u32;
+    let count = (sweeps * Slider::SWEEP_SECONDS / row.slider.speed * f64::from(FRAMES_PER_SECOND))
+        .clamp(2.0, MAX_FRAMES)
+        .round() as u32;
     let plays_once = row.slider.playback == Playback::Once;
 
     let mut press = Press::new(options)?;
@@ -51,7 +53,10 @@ pub fn write(export: &Export<'_>, format: Format, out: &mut dyn Write) -> Result
     // Choosing a palette takes longer than drawing, so several frames do it at once.
     for batch in (0..count).collect::<Vec<_>>().chunks(4) {
         let images: Vec<Image> = batch.iter().map(|&index| frame(index)).collect::<Result<_, _>>()?;
-        let quantise = |mut image: Image| gif::Frame { delay: 100 / FRAMES_PER_SECOND, ..gif::Frame::from_rgba_speed(width, height, &mut image.bytes, 15) };
+        let quantise = |mut image: Image| gif::Frame {
+            delay: 100 / FRAMES_PER_SECOND,
+            ..gif::Frame::from_rgba_speed(width, height, &mut image.bytes, 15)
+        };
         for frame in images.into_par_iter().map(quantise).collect::<Vec<_>>() {
             encoder.write_frame(&frame).map_err(io::Error::other)?;
         }

@@ -19,21 +19,37 @@ const EM: f32 = 100.0;
 const RIM: f32 = 1.2;
 
 pub fn lettering(labels: &[Label], paper: Color32) -> Group {
-    let (mut all, mut letters) = (Group::new().set("font-family", "Inter, Helvetica, Arial, sans-serif").set("stroke-linejoin", "round"), BTreeSet::new());
+    let (mut all, mut letters) = (
+        Group::new().set("font-family", "Inter, Helvetica, Arial, sans-serif").set("stroke-linejoin", "round"),
+        BTreeSet::new(),
+    );
     for label in labels {
-        let words: String = label.galley.text().chars().filter(|c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')).collect();
+        let words: String =
+            label.galley.text().chars().filter(|c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')).collect();
         let text = Text::new(words).set("x", label.origin().x).set("y", label.origin().y).set("font-size", label.size);
         if label.galley.text().chars().any(|c| !c.is_numeric() && !"+−×./π⁻".contains(c)) {
-            all.append(painted(painted(text.clone(), "stroke", paper), "fill", paper).set("stroke-width", 2.0 * RIM).set("aria-hidden", "true"));
+            all.append(
+                painted(painted(text.clone(), "stroke", paper), "fill", paper)
+                    .set("stroke-width", 2.0 * RIM)
+                    .set("aria-hidden", "true"),
+            );
             all.append(painted(text, "fill", label.color));
             continue;
         }
         let scale = label.size / EM;
-        let mut number = Group::new().set("transform", format!("translate({} {}) scale({scale} -{scale})", label.origin().x, label.origin().y));
+        let mut number = Group::new()
+            .set("transform", format!("translate({} {}) scale({scale} -{scale})", label.origin().x, label.origin().y));
         let glyphs = || label.galley.rows.iter().flat_map(|row| &row.glyphs);
         letters.extend(glyphs().map(|glyph| glyph.chr));
-        let outlines = || glyphs().fold(Group::new(), |word, glyph| word.add(Use::new().set("href", format!("#{}", id(glyph.chr))).set("x", (glyph.pos.x / scale).round())));
-        number.append(painted(painted(outlines(), "stroke", paper), "fill", paper).set("stroke-width", (2.0 * RIM / scale).round()));
+        let outlines = || {
+            glyphs().fold(Group::new(), |word, glyph| {
+                word.add(Use::new().set("href", format!("#{}", id(glyph.chr))).set("x", (glyph.pos.x / scale).round()))
+            })
+        };
+        number.append(
+            painted(painted(outlines(), "stroke", paper), "fill", paper)
+                .set("stroke-width", (2.0 * RIM / scale).round()),
+        );
         number.append(painted(outlines(), "fill", label.color));
         all.append(number);
         all.append(text.set("opacity", 0));
@@ -47,6 +63,9 @@ fn id(letter: char) -> String {
 
 fn outline(letter: char) -> Option<Path> {
     let (font, mut pen) = (FontRef::new(TEXT_FONT).ok()?, SvgPen::with_precision(1));
-    font.outline_glyphs().get(font.charmap().map(letter)?)?.draw((Size::new(EM), LocationRef::default()), &mut pen).ok()?;
+    font.outline_glyphs()
+        .get(font.charmap().map(letter)?)?
+        .draw((Size::new(EM), LocationRef::default()), &mut pen)
+        .ok()?;
     Some(Path::new().set("id", id(letter)).set("d", pen.to_string()))
 }

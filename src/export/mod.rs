@@ -40,7 +40,9 @@ impl Format {
     }
 
     pub fn of(path: &Path) -> Option<Self> {
-        Self::ALL.into_iter().find(|format| path.extension().is_some_and(|typed| typed.eq_ignore_ascii_case(format.extension())))
+        Self::ALL
+            .into_iter()
+            .find(|format| path.extension().is_some_and(|typed| typed.eq_ignore_ascii_case(format.extension())))
     }
 
     pub fn is_animated(self) -> bool {
@@ -64,7 +66,15 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { size: DVec2::new(800.0, 600.0), scale: 1.0, bare: false, dark: false, transparent: false, with_document: false, slider: None }
+        Self {
+            size: DVec2::new(800.0, 600.0),
+            scale: 1.0,
+            bare: false,
+            dark: false,
+            transparent: false,
+            with_document: false,
+            slider: None,
+        }
     }
 }
 
@@ -173,6 +183,9 @@ impl Export<'_> {
     }
 
     fn too_heavy(&self, row: RowId) -> Error {
-        self.progress.report(0.0).err().unwrap_or(Error::TooHeavy(self.document.position(row).map_or(0, |index| index + 1)))
+        self.progress
+            .report(0.0)
+            .err()
+            .unwrap_or(Error::TooHeavy(self.document.position(row).map_or(0, |index| index + 1)))
     }
 }

@@ -37,29 +37,17 @@ pub fn chained(pieces: &[[DVec2; 2]]) -> Vec<Vec<DVec2>> {
     }
     // Crumbs left where lines meet add nothing, unlike lone points.
     let is_crumb = |line: &Vec<DVec2>| line.iter().all(|point| point.distance(line[0]) < 4.0 * JOIN);
-    let joints: FxHashSet<IVec2> = lines.iter().filter(|line| !is_crumb(line)).flatten().map(|&point| key(point / 4.0)).collect();
-    lines.retain(|line| !is_crumb(line) || !(0..9).any(|cell| joints.contains(&(key(line[0] / 4.0) + IVec2::new(cell % 3, cell / 3) - 1))));
+    let joints: FxHashSet<IVec2> =
+        lines.iter().filter(|line| !is_crumb(line)).flatten().map(|&point| key(point / 4.0)).collect();
+    lines.retain(|line| {
+        !is_crumb(line)
+            || !(0..9).any(|cell| joints.contains(&(key(line[0] / 4.0) + IVec2::new(cell % 3, cell / 3) - 1)))
+    });
     lines
 }
 
 pub fn is_closed(line: &[DVec2]) -> bool {
     line.len() > 3 && line[0].distance(line[line.len() - 1]) < 3.0 * JOIN
-}
-
-/// Drops the points that move the line by less than `tolerance`, after Douglas and Peucker.
-pub fn simplified(line: &[DVec2], tolerance: f64) -> Vec<DVec2> {
-    // Long lines are cut first, which keeps the worst case linear.
-    let mut spans: Vec<(usize, usize)> = (0..line.len() - 1).step_by(8192).map(|from| (from, (from + 8192).min(line.len() - 1))).rev().collect();
-    let mut kept = vec![line[0]];
-    while let Some((from, to)) = spans.pop() {
-        let (start, run) = (line[from], line[to] - line[from]);
-        let offset = |point: DVec2| point.distance_squared(start + run * ((point - start).dot(run) / run.length_squared().max(1e-30)).clamp(0.0, 1.0));
-        match (from + 1..to).map(|index| (index, offset(line[index]))).max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((index, offset)) if offset > tolerance * tolerance => spans.extend([(index, to), (from, index)]),
-            _ => kept.push(line[to]),
-        }
-    }
-    kept
 }
 
 /// Appends a line to an SVG path, in hundredths of a point.

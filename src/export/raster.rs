@@ -33,10 +33,15 @@ impl Press {
     pub fn new(options: Options) -> Result<Self, Error> {
         let gpu = super::gpu()?;
         // A poster's strips are lower, so that they take no more memory.
-        let tile = options.pixels().min(TILE / if options.pixels().x > 4 * TILE.x { UVec2::new(1, 2) } else { UVec2::ONE });
+        let tile =
+            options.pixels().min(TILE / if options.pixels().x > 4 * TILE.x { UVec2::new(1, 2) } else { UVec2::ONE });
         let build = || Self {
             stage: Stage::new(options),
-            renderer: Renderer::new(&gpu.device, gpu.format, RendererOptions { dithering: false, ..Default::default() }),
+            renderer: Renderer::new(
+                &gpu.device,
+                gpu.format,
+                RendererOptions { dithering: false, ..Default::default() },
+            ),
             easel: Easel::new(gpu.clone()),
             studio: Studio::new(gpu.clone(), Compile::Now),
             target: Target::new(&gpu, tile.into()),
@@ -56,7 +61,11 @@ impl Press {
     }
 
     /// Hands over rows of straight RGBA from the top down, with the share that is done.
-    fn strips(&mut self, export: &Export<'_>, mut take: impl FnMut(&mut [u8], f64) -> Result<(), Error>) -> Result<(), Error> {
+    fn strips(
+        &mut self,
+        export: &Export<'_>,
+        mut take: impl FnMut(&mut [u8], f64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let (options, gpu) = (export.options, self.gpu.clone());
         let (canvas, size, deadline) = (options.canvas(export.document), options.pixels(), options.deadline());
         let paper = if options.transparent { Color32::TRANSPARENT } else { Inks::new(options.dark).paper };
@@ -67,8 +76,11 @@ impl Press {
             for left in (0..size.x).step_by(self.tile.x as usize) {
                 let corner = UVec2::new(left, top);
                 let window = Cell { min: corner.as_dvec2(), max: (corner + self.tile).min(size).as_dvec2() };
-                let picture = self.studio.finished(export.document, export.scene, Canvas { window, ..canvas }, deadline);
-                if let Some((row, _)) = picture.rows.iter().find(|(_, drawing)| drawing.doubt == Some(Doubt::Unfinished)) {
+                let picture =
+                    self.studio.finished(export.document, export.scene, Canvas { window, ..canvas }, deadline);
+                if let Some((row, _)) =
+                    picture.rows.iter().find(|(_, drawing)| drawing.doubt == Some(Doubt::Unfinished))
+                {
                     return Err(export.too_heavy(row.id));
                 }
                 export.progress.report(0.0)?;
@@ -99,7 +111,8 @@ impl Press {
     }
 
     fn draw_tile(&mut self, figure: &[ClippedPrimitive], picture: Picture, options: Options) {
-        let points = |pixels: glam::DVec2| egui::vec2((pixels.x / options.scale) as f32, (pixels.y / options.scale) as f32);
+        let points =
+            |pixels: glam::DVec2| egui::vec2((pixels.x / options.scale) as f32, (pixels.y / options.scale) as f32);
         let corner = picture.canvas.window.min;
         let canvas = Canvas { window: Cell { min: corner, max: corner + self.tile.as_dvec2() }, ..picture.canvas };
         let (shift, whole) = (-points(corner), Rect::from_min_size(egui::Pos2::ZERO, points(self.tile.as_dvec2())));
@@ -136,7 +149,10 @@ impl From<png::EncodingError> for Error {
     }
 }
 
-pub fn png_encoder<'a>(export: &Export<'_>, out: &'a mut dyn Write) -> Result<png::Encoder<'static, &'a mut dyn Write>, Error> {
+pub fn png_encoder<'a>(
+    export: &Export<'_>,
+    out: &'a mut dyn Write,
+) -> Result<png::Encoder<'static, &'a mut dyn Write>, Error> {
     let (options, size) = (export.options, export.options.pixels());
     let mut encoder = png::Encoder::new(out, size.x, size.y);
     encoder.set_color(if options.transparent { png::ColorType::Rgba } else { png::ColorType::Rgb });

@@ -36,7 +36,10 @@ impl Stage {
             let mark = |_| Shape::Callback(egui::PaintCallback { rect, callback: std::sync::Arc::new(()) });
             let (frame, _) = figure.show(ui, document.view, false, mark);
             labels = figure.overlay(ui.painter(), frame, picture);
-            labels.iter().filter(|_| paints_text).for_each(|label| label.paint(ui.painter(), Inks::new(options.dark).paper));
+            labels
+                .iter()
+                .filter(|_| paints_text)
+                .for_each(|label| label.paint(ui.painter(), Inks::new(options.dark).paper));
         });
         (output, labels)
     }

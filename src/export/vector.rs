@@ -1,5 +1,6 @@
 //! SVG. Curves and regions are paths, labels are text, and only colour maps are bitmaps.
 
+use std::convert::identity;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use svg::node::element::{Circle, Image, Path, Rectangle};
 use super::lettering::lettering;
 use super::stage::{Stage, is_mark};
 use super::{Error, Export, Format, Options, contour, paths};
-use crate::analysis::{Cell, Doubt, Effort, Piece, Term};
+use crate::analysis::{Cell, Doubt, Effort, Piece, Term, simplified};
 use crate::document::{Document, Row};
 use crate::figure::{Inks, color32};
 use crate::render::{self, Canvas, Compile, Studio};
@@ -27,12 +28,18 @@ const MAX_POINTS: usize = 6_000_000;
 
 pub fn write_svg(export: &Export<'_>, out: &mut dyn Write) -> Result<(), Error> {
     let (size, inks) = (export.options.size, Inks::new(export.options.dark));
-    let mut svg = svg::Document::new().set("width", size.x).set("height", size.y).set("viewBox", (0, 0, size.x, size.y));
+    let mut svg =
+        svg::Document::new().set("width", size.x).set("height", size.y).set("viewBox", (0, 0, size.x, size.y));
     if !export.options.transparent {
         svg.append(painted(Rectangle::new().set("width", size.x).set("height", size.y), "fill", inks.paper));
     }
-    let is_field = |row: &Row| export.scene.row(row.id).is_some_and(|reading| matches!(reading.plots.first(), Some(Plot::Field(..))));
-    let fields = Document { rows: export.document.rows.iter().filter(|row| !row.hidden && is_field(row)).cloned().collect(), ..export.document.clone() };
+    let is_field = |row: &Row| {
+        export.scene.row(row.id).is_some_and(|reading| matches!(reading.plots.first(), Some(Plot::Field(..))))
+    };
+    let fields = Document {
+        rows: export.document.rows.iter().filter(|row| !row.hidden && is_field(row)).cloned().collect(),
+        ..export.document.clone()
+    };
     // Drawing one pixel of the fields is enough to learn their colour scales.
     let pixel = Canvas { window: Cell::square(DVec2::ZERO, 1.0), ..export.options.canvas(&fields) };
     let studio = (!fields.rows.is_empty()).then(super::gpu).transpose()?.map(|gpu| Studio::new(gpu, Compile::Never));
@@ -69,7 +76,12 @@ pub fn painted<N: Node>(mut node: N, part: &str, color: Color32) -> N {
 fn append_shape(svg: &mut svg::Document, shape: &Shape) {
     let line = |points: &[egui::Pos2], width: f32, color: Color32| {
         let mut data = String::new();
-        paths::write_line(&mut data, &points.iter().map(|point| DVec2::new(point.x.into(), point.y.into())).collect::<Vec<_>>(), 1.0, false);
+        paths::write_line(
+            &mut data,
+            &points.iter().map(|point| DVec2::new(point.x.into(), point.y.into())).collect::<Vec<_>>(),
+            1.0,
+            false,
+        );
         painted(Path::new().set("d", data).set("fill", "none").set("stroke-width", width), "stroke", color)
     };
     match shape {
@@ -80,9 +92,15 @@ fn append_shape(svg: &mut svg::Document, shape: &Shape) {
             }
         }
         Shape::Circle(circle) => {
-            svg.append(painted(Circle::new().set("cx", circle.center.x).set("cy", circle.center.y).set("r", circle.radius), "fill", circle.fill));
+            svg.append(painted(
+                Circle::new().set("cx", circle.center.x).set("cy", circle.center.y).set("r", circle.radius),
+                "fill",
+                circle.fill,
+            ));
         }
-        Shape::Rect(shape) => svg.append(painted(rectangle(shape.rect).set("rx", shape.corner_radius.nw), "fill", shape.fill)),
+        Shape::Rect(shape) => {
+            svg.append(painted(rectangle(shape.rect).set("rx", shape.corner_radius.nw), "fill", shape.fill))
+        }
         _ => {}
     }
 }
@@ -94,13 +112,20 @@ fn rectangle(rect: egui::Rect) -> Rectangle {
 fn bitmap(export: &Export<'_>) -> Result<Image, Error> {
     let size = export.options.size;
     let scale = export.options.scale.max(2.0).min(8192.0 / size.max_element());
-    let (options, mut png) = (Options { bare: true, transparent: true, with_document: false, scale, ..export.options }, Vec::new());
+    let (options, mut png) =
+        (Options { bare: true, transparent: true, with_document: false, scale, ..export.options }, Vec::new());
     Export { options, ..*export }.write(Format::Png, &mut png)?;
-    Ok(Image::new().set("width", size.x).set("height", size.y).set("href", format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))))
+    Ok(Image::new()
+        .set("width", size.x)
+        .set("height", size.y)
+        .set("href", format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))))
 }
 
 fn append_rows(svg: &mut svg::Document, export: &Export<'_>) -> Result<(), Error> {
-    let finely = |fineness: f64| Options { scale: fineness.min(LARGEST_CANVAS / export.options.size.max_element()), ..export.options }.canvas(export.document);
+    let finely = |fineness: f64| {
+        Options { scale: fineness.min(LARGEST_CANVAS / export.options.size.max_element()), ..export.options }
+            .canvas(export.document)
+    };
     // Strokes are placed far more exactly than a pixel, so they need less magnifying than fills.
     let (for_fills, for_strokes, deadline) = (finely(FINENESS), finely(FINENESS / 4.0), export.options.deadline());
     let rows: Vec<&Arc<Row>> = export.document.rows.iter().filter(|row| !row.hidden).collect();
@@ -111,9 +136,24 @@ fn append_rows(svg: &mut svg::Document, export: &Export<'_>) -> Result<(), Error
         for plot in export.scene.row(row.id).iter().flat_map(|reading| reading.plots.iter()) {
             if let (Plot::Shape(shape), true) = (plot, row.style.fill > 0.0) {
                 let setting = for_fills.setting(&effort);
-                let borders = contour::borders(&Term::new(shape, for_fills.chart, setting), for_fills.size, setting, MAX_POINTS);
-                let too_fine = || Error::Refused(format!("Row {} has too much detail for paths. Export it as PNG.", export.document.position(row.id).unwrap_or(0) + 1));
-                append_fill(svg, &borders.ok_or_else(too_fine)?, for_fills.pixels_per_point, color.gamma_multiply(row.style.fill as f32));
+                let borders = contour::borders(
+                    &Term::new(shape, for_fills.chart, false, setting),
+                    for_fills.size,
+                    setting,
+                    MAX_POINTS,
+                );
+                let too_fine = || {
+                    Error::Refused(format!(
+                        "Row {} has too much detail for paths. Export it as PNG.",
+                        export.document.position(row.id).unwrap_or(0) + 1
+                    ))
+                };
+                append_fill(
+                    svg,
+                    &borders.ok_or_else(too_fine)?,
+                    for_fills.pixels_per_point,
+                    color.gamma_multiply(row.style.fill as f32),
+                );
             }
             if row.style.width > 0.0 {
                 append_stroke(svg, render::outline(row, plot, &for_strokes, &effort), &for_strokes, color);
@@ -130,14 +170,19 @@ fn append_fill(svg: &mut svg::Document, borders: &contour::Borders, fineness: f6
     let mut data = String::new();
     for border in &borders.loops {
         let closed = [border.as_slice(), &border[..1]].concat();
-        paths::write_line(&mut data, &paths::simplified(&closed, TOLERANCE * fineness), fineness, true);
+        paths::write_line(&mut data, &simplified(&closed, identity, TOLERANCE * fineness), fineness, true);
     }
     if !data.is_empty() {
         svg.append(painted(Path::new().set("d", data).set("fill-rule", "evenodd"), "fill", color));
     }
     for (cell, share) in &borders.tones {
-        let [min, max] = [cell.min, cell.max].map(|corner| egui::pos2((corner.x / fineness) as f32, (corner.y / fineness) as f32));
-        svg.append(painted(rectangle(egui::Rect { min, max }).set("shape-rendering", "crispEdges"), "fill", color.gamma_multiply(*share as f32)));
+        let [min, max] =
+            [cell.min, cell.max].map(|corner| egui::pos2((corner.x / fineness) as f32, (corner.y / fineness) as f32));
+        svg.append(painted(
+            rectangle(egui::Rect { min, max }).set("shape-rendering", "crispEdges"),
+            "fill",
+            color.gamma_multiply(*share as f32),
+        ));
     }
 }
 
@@ -149,7 +194,12 @@ fn append_stroke(svg: &mut svg::Document, (pen, pieces): (render::Pen, Vec<Piece
         }
     }
     for line in paths::chained(&inked) {
-        paths::write_line(&mut data, &paths::simplified(&line, TOLERANCE * fineness), fineness, paths::is_closed(&line));
+        paths::write_line(
+            &mut data,
+            &simplified(&line, identity, TOLERANCE * fineness),
+            fineness,
+            paths::is_closed(&line),
+        );
     }
     if !data.is_empty() {
         let path = Path::new().set("d", data).set("fill", "none").set("stroke-width", (pen.width / fineness) as f32);

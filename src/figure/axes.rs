@@ -26,11 +26,16 @@ fn origin(frame: Frame) -> Pos2 {
 }
 
 pub fn lines(frame: Frame, axes: &Axes, inks: &Inks) -> Vec<Shape> {
-    let mut shapes = if axes.grid == Grid::Polar && frame.log == [false; 2] { polar_grid(frame, inks) } else { Vec::new() };
+    let mut shapes =
+        if axes.grid == Grid::Polar && frame.log == [false; 2] { polar_grid(frame, inks) } else { Vec::new() };
     if !axes.hidden {
         let (origin, stroke) = (origin(frame), Stroke::new(1.0, inks.axis));
-        shapes.extend(frame.rect.y_range().contains(origin.y).then(|| Shape::hline(frame.rect.x_range(), origin.y, stroke)));
-        shapes.extend(frame.rect.x_range().contains(origin.x).then(|| Shape::vline(origin.x, frame.rect.y_range(), stroke)));
+        shapes.extend(
+            frame.rect.y_range().contains(origin.y).then(|| Shape::hline(frame.rect.x_range(), origin.y, stroke)),
+        );
+        shapes.extend(
+            frame.rect.x_range().contains(origin.x).then(|| Shape::vline(origin.x, frame.rect.y_range(), stroke)),
+        );
     }
     shapes
 }
@@ -46,10 +51,17 @@ fn polar_grid(frame: Frame, inks: &Inks) -> Vec<Shape> {
     let at = |radius: f64, angle: f64| chart.pixel(DVec2::from_angle(angle) * radius);
 
     let rings = ticks(radii, chart.step().abs().max_element(), &Axis::default());
-    let rings = rings.minor.iter().map(|&radius| (radius, MINOR_STRENGTH)).chain(rings.major.iter().map(|(radius, _)| (*radius, MAJOR_STRENGTH)));
+    let rings = rings
+        .minor
+        .iter()
+        .map(|&radius| (radius, MINOR_STRENGTH))
+        .chain(rings.major.iter().map(|(radius, _)| (*radius, MAJOR_STRENGTH)));
     let ring = |(radius, strength): (f64, f64)| {
         let points = (0..=180).map(|step| at(radius, middle.to_angle() + sector * (f64::from(step) / 180.0 - 0.5)));
-        Shape::line(points.map(|pixel| frame.position(pixel.clamp(DVec2::splat(-1e6), DVec2::splat(1e6)))).collect(), stroke(strength))
+        Shape::line(
+            points.map(|pixel| frame.position(pixel.clamp(DVec2::splat(-1e6), DVec2::splat(1e6)))).collect(),
+            stroke(strength),
+        )
     };
     let spoke = |index: u8| {
         let [from, to] = radii.map(|radius| at(radius, TAU * f64::from(index) / 24.0));
@@ -70,14 +82,20 @@ pub fn labels(painter: &Painter, frame: Frame, document: &Document, inks: &Inks)
     let text = |text: &str, size: f32| Label::new(painter, text, size, inks.ink);
     for (axis, (settings, name)) in [(&axes.x, "x"), (&axes.y, "y")].into_iter().enumerate() {
         let title = match &all_ticks[axis].offset {
-            Some(offset) => format!("{} = {offset} + …", if settings.title.is_empty() { name } else { &settings.title }),
+            Some(offset) => {
+                format!("{} = {offset} + …", if settings.title.is_empty() { name } else { &settings.title })
+            }
             None => settings.title.clone(),
         };
         if !title.is_empty() {
             let title = text(&title, TEXT_SIZE + 2.0);
             let placed = match axis {
-                0 => title.at(Pos2::new(bounds.max.x - GAP, (origin.y - GAP).min(bounds.max.y - 20.0)), Align2::RIGHT_BOTTOM),
-                _ => title.at(Pos2::new((origin.x + 2.0 * GAP).max(bounds.min.x + 70.0), bounds.min.y + GAP), Align2::LEFT_TOP),
+                0 => title
+                    .at(Pos2::new(bounds.max.x - GAP, (origin.y - GAP).min(bounds.max.y - 20.0)), Align2::RIGHT_BOTTOM),
+                _ => title.at(
+                    Pos2::new((origin.x + 2.0 * GAP).max(bounds.min.x + 70.0), bounds.min.y + GAP),
+                    Align2::LEFT_TOP,
+                ),
             };
             labels.push(placed.kept_in(bounds));
         }

@@ -20,7 +20,9 @@ pub fn install_fonts(context: &egui::Context) {
         fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes).tweak(tweak)));
     }
     let fallbacks = fonts.families[&FontFamily::Monospace].clone();
-    for (family, first) in [(FontFamily::Proportional, "text"), (bold_font(0.0).family, "bold"), (math_font(0.0).family, "math")] {
+    for (family, first) in
+        [(FontFamily::Proportional, "text"), (bold_font(0.0).family, "bold"), (math_font(0.0).family, "math")]
+    {
         let own = [first, "icons", "text", "math"].map(String::from);
         fonts.families.insert(family, own.into_iter().chain(fallbacks.clone()).collect());
     }

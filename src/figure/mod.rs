@@ -30,7 +30,8 @@ pub struct Inks {
 
 impl Inks {
     pub fn new(dark: bool) -> Self {
-        let [paper, ink, axis] = if dark { [0x14161b, 0xc9ced8, 0x8f97a5] } else { [0xffffff, 0x3a404c, 0x4a505c] }.map(rgb);
+        let [paper, ink, axis] =
+            if dark { [0x14161b, 0xc9ced8, 0x8f97a5] } else { [0xffffff, 0x3a404c, 0x4a505c] }.map(rgb);
         Self { paper, ink, axis }
     }
 }
@@ -104,7 +105,13 @@ pub struct Figure<'a> {
 impl Figure<'_> {
     /// Fills `ui` with the grid, the axes and `plots`. The frame comes after this pass's pan, and
     /// `plots` is asked for that very frame, so the graph cannot lag the grid.
-    pub fn show(&self, ui: &mut Ui, view: View, may_pan: bool, plots: impl Fn(Frame) -> Shape) -> (Frame, egui::Response) {
+    pub fn show(
+        &self,
+        ui: &mut Ui,
+        view: View,
+        may_pan: bool,
+        plots: impl Fn(Frame) -> Shape,
+    ) -> (Frame, egui::Response) {
         let (axes, inks, size) = (&self.document.axes, Inks::new(self.dark), ui.available_size());
         let view = view.fitted(size_of(Rect::from_min_size(Pos2::ZERO, size)));
         // egui_plot draws a line as strongly as its step is long.
@@ -112,7 +119,10 @@ impl Figure<'_> {
             let axis = axis.clone();
             move |input: GridInput| {
                 let ticks = ticks::ticks([input.bounds.0, input.bounds.1], input.base_step_size, &axis);
-                let mark = |value: f64, strength: f64| GridMark { value, step_size: input.base_step_size * (1.0 + 100.0 * strength) };
+                let mark = |value: f64, strength: f64| GridMark {
+                    value,
+                    step_size: input.base_step_size * (1.0 + 100.0 * strength),
+                };
                 let minor = ticks.minor.iter().map(|&place| mark(place, axes::MINOR_STRENGTH));
                 minor.chain(ticks.major.iter().map(|(place, _)| mark(*place, axes::MAJOR_STRENGTH))).collect()
             }
@@ -127,7 +137,9 @@ impl Figure<'_> {
             .show_axes(false)
             .show_x(false)
             .show_y(false)
-            .show_grid(!self.bare && (axes.grid == Grid::Square || (axes.grid == Grid::Polar && axes.log() != [false; 2])))
+            .show_grid(
+                !self.bare && (axes.grid == Grid::Square || (axes.grid == Grid::Polar && axes.log() != [false; 2])),
+            )
             .grid_spacing(1.0..=101.0)
             .grid_fade(1.0)
             .grid_color(inks.ink)

@@ -33,13 +33,24 @@ impl Plots {
 }
 
 impl CallbackTrait for Plots {
-    fn prepare(&self, _: &wgpu::Device, _: &wgpu::Queue, _: &ScreenDescriptor, _: &mut wgpu::CommandEncoder, _: &mut CallbackResources) -> Vec<wgpu::CommandBuffer> {
+    fn prepare(
+        &self,
+        _: &wgpu::Device,
+        _: &wgpu::Queue,
+        _: &ScreenDescriptor,
+        _: &mut wgpu::CommandEncoder,
+        _: &mut CallbackResources,
+    ) -> Vec<wgpu::CommandBuffer> {
         let (sheet, picture, dark) = &mut *self.easel.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if picture.as_ptr() != Arc::as_ptr(&self.picture) || *dark != self.dark {
             sheet.load(&self.easel.gpu, &self.picture, self.dark);
             (*picture, *dark) = (Arc::downgrade(&self.picture), self.dark);
         }
-        sheet.place(&self.easel.gpu, self.canvas.window_from(&self.picture.canvas), self.canvas.window.max - self.canvas.window.min);
+        sheet.place(
+            &self.easel.gpu,
+            self.canvas.window_from(&self.picture.canvas),
+            self.canvas.window.max - self.canvas.window.min,
+        );
         Vec::new()
     }
 

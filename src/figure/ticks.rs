@@ -44,7 +44,10 @@ fn evenly(range: [f64; 2], step: f64, parts: i64, label: impl Fn(i64) -> String)
     let minor_step = step / parts as f64;
     Ticks {
         major: counts(range, step).map(|count| (count as f64 * step, label(count))).collect(),
-        minor: counts(range, minor_step).filter(|count| count % parts != 0).map(|count| count as f64 * minor_step).collect(),
+        minor: counts(range, minor_step)
+            .filter(|count| count % parts != 0)
+            .map(|count| count as f64 * minor_step)
+            .collect(),
         offset: None,
     }
 }
@@ -68,7 +71,8 @@ fn decimal(range: [f64; 2], unit: f64) -> Ticks {
 
 fn multiples_of_pi(range: [f64; 2], unit: f64) -> Ticks {
     let least = SPACING * unit / PI;
-    let (above, below) = if least > 0.5 { (round_step(least).max(1.0) as i64, 1) } else { (1, 1i64 << (-least.log2()) as u32) };
+    let (above, below) =
+        if least > 0.5 { (round_step(least).max(1.0) as i64, 1) } else { (1, 1i64 << (-least.log2()) as u32) };
     evenly(range, PI * above as f64 / below as f64, if above % 5 == 0 { 5 } else { 4 }, |count| {
         let shared = (count * above).trailing_zeros().min(below.trailing_zeros());
         let multiple = match (count * above) >> shared {
@@ -90,7 +94,9 @@ fn decades(range: [f64; 2], unit: f64) -> Ticks {
     let mut ticks = evenly(range, step, if step == 2.0 { 2 } else { 5 }, |count| label(count as f64 * step));
     if step == 1.0 {
         ticks.minor.clear();
-        for (decade, digit) in counts([range[0] - 1.0, range[1]], 1.0).flat_map(|decade| (2..10).map(move |digit| (decade as f64, f64::from(digit)))) {
+        for (decade, digit) in counts([range[0] - 1.0, range[1]], 1.0)
+            .flat_map(|decade| (2..10).map(move |digit| (decade as f64, f64::from(digit))))
+        {
             let place = decade + digit.log10();
             match (range[0]..=range[1]).contains(&place) {
                 true if SPACING * unit < 0.3 && (digit == 2.0 || digit == 5.0) => {
@@ -122,7 +128,10 @@ pub fn pretty(number: &str) -> String {
 }
 
 fn raised(digits: &str) -> String {
-    digits.chars().map(|c| c.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻')).collect()
+    digits
+        .chars()
+        .map(|c| c.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻'))
+        .collect()
 }
 
 #[cfg(test)]

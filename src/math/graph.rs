@@ -184,7 +184,13 @@ impl<'g> Sym<'g> {
     /// `yes` where this condition is 1, else `no`.
     pub fn select(self, yes: Self, no: Self) -> Self {
         match self.constant() {
-            Some(condition) => if condition == 1.0 { yes } else { no },
+            Some(condition) => {
+                if condition == 1.0 {
+                    yes
+                } else {
+                    no
+                }
+            }
             None => self.graph.add(Node::Select([self.id, yes.id, no.id])),
         }
     }

@@ -263,15 +263,18 @@ fn at_corners(a: Interval, b: Interval, op: impl Fn(f64, f64) -> f64) -> Interva
 fn scaled(a: Interval, b: Interval, op: impl Fn(f64, f64) -> f64 + Copy) -> Interval {
     #[cold]
     fn near_zero(a: Interval, b: Interval, op: impl Fn(f64, f64) -> f64) -> Interval {
-        let open = |n: Interval| n.with_bounds(if n.lo < FAINT { least(n.lo, 0.0) } else { n.lo }, if n.hi > -FAINT { most(n.hi, 0.0) } else { n.hi });
-        match (at_corners(open(a), open(b), op), a.contains(0.0) || b.contains(0.0)) {
-            (result, true) => result,
-            (result, _) if (a.lo > 0.0) == (b.lo > 0.0) => result.positive(),
-            (result, _) => -(-result).positive(),
-        }
+        let open = |n: Interval| {
+            n.with_bounds(
+                if n.lo < FAINT { least(n.lo, 0.0) } else { n.lo },
+                if n.hi > -FAINT { most(n.hi, 0.0) } else { n.hi },
+            )
+        };
+        let result = at_corners(open(a), open(b), op);
+        if (a.lo > 0.0) == (b.lo > 0.0) { result.positive() } else { -(-result).positive() }
     }
     let (result, least_size) = (at_corners(a, b, op), |n: Interval| least(n.lo.abs(), n.hi.abs()));
-    if least(least_size(result), least(least_size(a), least_size(b))) >= FAINT { result } else { near_zero(a, b, op) }
+    let is_clear = least(least_size(result), least(least_size(a), least_size(b))) >= FAINT;
+    if is_clear || a.clearance() == 0.0 || b.clearance() == 0.0 { result } else { near_zero(a, b, op) }
 }
 
 impl Mul for Interval {
@@ -286,7 +289,12 @@ impl Mul<f64> for Interval {
     type Output = Self;
     #[inline]
     fn mul(self, factor: f64) -> Self {
-        self * Self::new(factor, factor)
+        let product = Self::between(self.lo * factor, self.hi * factor).with_flaws_of(self);
+        if least(product.lo.abs(), product.hi.abs()) > 1e-150 {
+            product.rounded(1.0)
+        } else {
+            self * Self::new(factor, factor)
+        }
     }
 }
 

@@ -46,6 +46,10 @@ impl Number for Lanes {
 
 impl Tape {
     pub fn values(&self, [x, y]: [[f64; LANES]; 2]) -> [f64; LANES] {
-        if self.has_loops() { from_fn(|lane| self.value([x[lane], y[lane]])) } else { self.value([Lanes(x), Lanes(y)]).0 }
+        if self.has_loops() {
+            from_fn(|lane| self.value([x[lane], y[lane]]))
+        } else {
+            self.value([Lanes(x), Lanes(y)]).0
+        }
     }
 }

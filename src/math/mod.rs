@@ -6,6 +6,7 @@ mod functions;
 mod graph;
 mod interval;
 mod lanes;
+mod machine;
 mod op;
 mod quadrature;
 mod ranges;

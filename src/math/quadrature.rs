@@ -99,7 +99,11 @@ fn adaptively(mut f: impl FnMut(f64) -> Interval) -> Interval {
             let halves = [panel(whole.start, half), panel(whole.start + half, half)];
             let split = halves[0].area + halves[1].area;
             if panels.len() > MAX_PANELS || half < 1e-14 * whole.start || split.is_empty() || !split.mid().is_finite() {
-                return if error <= LAST_RESORT * mass && error.is_finite() { total.widened(error) } else { Interval::UNDEFINED };
+                return if error <= LAST_RESORT * mass && error.is_finite() {
+                    total.widened(error)
+                } else {
+                    Interval::UNDEFINED
+                };
             }
             let error = 0.5 * (split.mid() - whole.area.mid()).abs();
             panels.extend(halves.map(|panel| Panel { error, ..panel }));

@@ -16,9 +16,12 @@ pub enum Edge {
 /// The first and last whole k for which `(k + phase) π` may lie in `a`.
 #[inline]
 fn half_turns(a: Interval, phase: f64) -> (i64, i64) {
-    let slack = a.magnitude() * 2e-16;
-    let floor = |t: f64| t as i64 - i64::from(t < t as i64 as f64);
-    (-floor(phase + slack - a.lo * FRAC_1_PI), floor(a.hi * FRAC_1_PI - phase + slack))
+    /// Adding this rounds to a whole number, which is then in the lowest bits.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    let slack = (a.magnitude() + 4.0) * 2e-16;
+    // Rounding to nearest is quickest, and the slack covers its ties.
+    let nearest = |t: f64| (t + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64;
+    (nearest(a.lo * FRAC_1_PI + (0.5 - phase - slack)), nearest(a.hi * FRAC_1_PI - (0.5 + phase - slack)))
 }
 
 /// A wave whose crests are at `(2k + phase) π`.
@@ -174,9 +177,14 @@ pub fn gamma(a: Interval) -> Interval {
 pub fn polygamma(a: Interval, order: Interval) -> Interval {
     let order = order.mid().round();
     let slope = |x: f64| special::polygamma(x, order + 1.0);
-    let range = between_poles(a, |x| special::polygamma(x, order), |start| {
-        (order % 2.0 == 1.0 && slope(a.lo) < 0.0 && slope(a.hi) > 0.0).then(|| (start + slope(a.lo) * a.width()).max(0.0))
-    });
+    let range = between_poles(
+        a,
+        |x| special::polygamma(x, order),
+        |start| {
+            (order % 2.0 == 1.0 && slope(a.lo) < 0.0 && slope(a.hi) > 0.0)
+                .then(|| (start + slope(a.lo) * a.width()).max(0.0))
+        },
+    );
     if order == 0.0 { range.widened(1e-14) } else { range }
 }
 
@@ -190,7 +198,9 @@ pub fn choose(n: Interval, k: Interval) -> Interval {
         return factors.fold(one.with_flaws_of(n).with_flaws_of(k), |product, i| product * (n - i) / (i + one));
     }
     // The poles of gamma cancel at whole numbers.
-    Some(gamma(n + one) / (gamma(k + one) * gamma(n - k + one))).filter(|range| !range.is_partial()).unwrap_or(Interval::UNKNOWN)
+    Some(gamma(n + one) / (gamma(k + one) * gamma(n - k + one)))
+        .filter(|range| !range.is_partial())
+        .unwrap_or(Interval::UNKNOWN)
 }
 
 pub fn gcd(a: Interval, b: Interval) -> Interval {

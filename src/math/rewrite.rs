@@ -72,7 +72,9 @@ impl<'g> Sym<'g> {
     /// Whether `var` occurs only in steadily turning angles, so that samples can show a period.
     pub fn is_wave_in(self, var: Var) -> bool {
         let turns_steadily = |sym: Sym<'_>| match sym.node() {
-            Node::Apply(Op::Sin | Op::Cos | Op::Tan, [angle, _]) => sym.graph.sym(angle).slope(var).constant().is_some(),
+            Node::Apply(Op::Sin | Op::Cos | Op::Tan, [angle, _]) => {
+                sym.graph.sym(angle).slope(var).constant().is_some()
+            }
             _ => false,
         };
         let nodes = self.graph.below(&[self.id], |sym| if sym.uses(var) && !turns_steadily(sym) { 3 } else { 0 });
@@ -102,7 +104,9 @@ impl<'g> Sym<'g> {
             match sym.node() {
                 _ if seen.len() > 256 => factors.push(sym),
                 Node::Apply(Op::Mul, operands) => pending.extend(operands),
-                Node::Apply(Op::Div | Op::Neg | Op::Square | Op::Abs | Op::Sqrt | Op::Cbrt | Op::Sign, [a, _]) => pending.push(a),
+                Node::Apply(Op::Div | Op::Neg | Op::Square | Op::Abs | Op::Sqrt | Op::Cbrt | Op::Sign, [a, _]) => {
+                    pending.push(a)
+                }
                 Node::Apply(Op::Pow, [a, b]) if is_positive(b) => pending.push(a),
                 Node::Apply(Op::Exp, _) => {}
                 _ if sym.constant().is_some_and(|n| n != 0.0) => {}

@@ -7,7 +7,8 @@ use std::thread::LocalKey;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Fold, Graph, Id, Interval, Node, Op, Sym, Var, quadrature};
+use super::machine::Machine;
+use super::{Fold, Graph, Id, Interval, Node, Op, Sym, Var};
 
 /// The most terms that one evaluation may add or multiply, nested loops included.
 pub const MAX_TERMS: f64 = 100_000.0;
@@ -21,6 +22,7 @@ pub struct Tape {
     pub outputs: [u32; 3],
     /// How many steps the value alone needs.
     value_steps: usize,
+    slot_count: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -110,9 +112,9 @@ impl Tape {
         Self::compile([value, value.slope(Var::X), value.slope(Var::Y)], [Var::X, Var::Y])
     }
 
-    /// A function of its first input alone.
+    /// A function of its first input alone. Its slopes are the first and second derivatives.
     pub fn of_one(value: Sym<'_>, var: Var) -> Self {
-        Self::compile([value, value.slope(var), value.number(0.0)], [var, var])
+        Self::compile([value, value.slope(var), value.slope(var).slope(var)], [var, var])
     }
 
     /// A function of x and y whose slopes are not needed.
@@ -138,7 +140,8 @@ impl Tape {
         scope.compute(&roots[..1]);
         let value_steps = scope.steps.len();
         scope.compute(&roots[1..]);
-        Self { constants, outputs: roots.map(|id| scope.slots[&id]), steps: scope.steps, value_steps }
+        let slot_count = scope.first_slot as usize + slots_needed(&scope.steps);
+        Self { constants, outputs: roots.map(|id| scope.slots[&id]), steps: scope.steps, value_steps, slot_count }
     }
 
     /// The same function with a constant for each use, so that its steps do not depend on which numbers happen to be equal.
@@ -170,7 +173,11 @@ impl Tape {
                 *slot = *slot - shared.end + 2 + uses;
             }
         });
-        Self { constants, ..tape }
+        Self {
+            slot_count: self.slot_count + constants.len() - self.constants.len().min(constants.len()),
+            constants,
+            ..tape
+        }
     }
 
     pub fn has_loops(&self) -> bool {
@@ -183,7 +190,9 @@ impl Tape {
             steps.iter().any(|step| match step {
                 Step::Apply(_, operands) => operands.contains(&slot),
                 Step::Select(operands) => operands.contains(&slot),
-                Step::Loop(inner) => inner.limits.contains(&slot) || inner.result == slot || any_reads(&inner.body, slot),
+                Step::Loop(inner) => {
+                    inner.limits.contains(&slot) || inner.result == slot || any_reads(&inner.body, slot)
+                }
             })
         }
         self.outputs[0] == input as u32 || any_reads(&self.steps, input as u32)
@@ -200,21 +209,25 @@ impl Tape {
             Step::Loop(inner) => match (inner.fold, inner.limits.map(constant)) {
                 (Fold::Sum | Fold::Product, [Some(from), Some(to)]) => (to - from + 1.0).max(0.0),
                 _ => 100.0,
-            }.mul(1.0 + self.cost_of(&inner.body)),
+            }
+            .mul(1.0 + self.cost_of(&inner.body)),
             _ => 1.0,
         };
         steps.iter().map(cost).fold(0.0, Add::add)
     }
 
     #[inline]
-    fn with_value<T: Number, R>(&self, inputs: [T; 2], then: impl FnOnce(T, &mut Machine<T>) -> R) -> R {
-        let mut machine = Machine { slots: T::SCRATCH.take(), terms_left: MAX_TERMS };
-        machine.slots.clear();
-        machine.slots.extend(inputs);
-        machine.slots.extend(self.constants.iter().map(|&constant| T::exactly(constant)));
-        machine.run(&self.steps[..self.value_steps]);
+    fn with_value<T: Number, R>(&self, inputs: [T; 2], then: impl FnOnce(T, &mut Machine<'_, T>) -> R) -> R {
+        let mut scratch = T::SCRATCH.take();
+        if scratch.len() < self.slot_count {
+            scratch.resize(self.slot_count, inputs[0]);
+        }
+        scratch[..2].copy_from_slice(&inputs);
+        scratch[2..].iter_mut().zip(&self.constants).for_each(|(slot, &constant)| *slot = T::exactly(constant));
+        let mut machine = Machine { slots: &mut scratch, terms_left: MAX_TERMS };
+        machine.run(&self.steps[..self.value_steps], 2 + self.constants.len());
         let result = then(machine.slots[self.outputs[0] as usize], &mut machine);
-        T::SCRATCH.set(machine.slots);
+        T::SCRATCH.set(scratch);
         result
     }
 
@@ -232,11 +245,16 @@ impl Tape {
             if !wanted(value) {
                 return Dual { value, slopes: [T::enclosing(Interval::UNKNOWN); 2] };
             }
-            machine.terms_left = 2.0 * MAX_TERMS;
-            machine.run(&self.steps[self.value_steps..]);
+            machine.terms_left = 4.0 * MAX_TERMS;
+            machine.run(&self.steps[self.value_steps..], 2 + self.constants.len() + self.value_steps);
             Dual { value, slopes: [1, 2].map(|output| machine.slots[self.outputs[output] as usize]) }
         })
     }
+}
+
+fn slots_needed(steps: &[Step]) -> usize {
+    let inside = |step: &Step| if let Step::Loop(inner) = step { 1 + slots_needed(&inner.body) } else { 0 };
+    steps.len() + steps.iter().map(inside).max().unwrap_or(0)
 }
 
 impl Hash for Tape {
@@ -267,7 +285,12 @@ impl Scope<'_> {
                 Node::Select(operands) => Step::Select(operands.map(|id| self.slots[&id])),
                 Node::Loop(fold, counter, [from, to, body]) => {
                     let (steps, result) = self.body(counter, body);
-                    Step::Loop(Box::new(Loop { fold, limits: [self.slots[&from], self.slots[&to]], body: steps, result }))
+                    Step::Loop(Box::new(Loop {
+                        fold,
+                        limits: [self.slots[&from], self.slots[&to]],
+                        body: steps,
+                        result,
+                    }))
                 }
                 Node::Number(_) | Node::One | Node::Var(_) => unreachable!("leaves have slots"),
             };
@@ -298,69 +321,5 @@ impl Scope<'_> {
         let mut inner = Scope { graph, slots, first_slot: self.next_slot() + 1, steps: Vec::new() };
         inner.compute(&[body]);
         (inner.steps, inner.slots[&body])
-    }
-}
-
-struct Machine<T> {
-    slots: Vec<T>,
-    terms_left: f64,
-}
-
-impl<T: Number> Machine<T> {
-    fn run(&mut self, steps: &[Step]) {
-        for step in steps {
-            let slot = |index: u32| self.slots[index as usize];
-            let result = match step {
-                Step::Apply(op, [a, b]) => T::apply(*op, slot(*a), slot(*b)),
-                Step::Select([condition, yes, no]) => slot(*condition).select(slot(*yes), slot(*no)),
-                Step::Loop(inner) => self.repeat(inner),
-            };
-            self.slots.push(result);
-        }
-    }
-
-    fn term(&mut self, inner: &Loop, counter: T) -> T {
-        self.terms_left -= 1.0;
-        if self.terms_left < 0.0 {
-            return T::exactly(f64::NAN);
-        }
-        let mark = self.slots.len();
-        self.slots.push(counter);
-        self.run(&inner.body);
-        let term = self.slots[inner.result as usize];
-        self.slots.truncate(mark);
-        term
-    }
-
-    #[inline(never)]
-    fn repeat(&mut self, inner: &Loop) -> T {
-        let [from, to] = inner.limits.map(|slot| self.slots[slot as usize].range());
-        let (op, mut total) = match inner.fold {
-            _ if from.is_empty() || to.is_empty() => return T::exactly(f64::NAN),
-            Fold::Integral => return quadrature::integrate(from, to, |t| self.term(inner, t)),
-            Fold::Sum => (Op::Add, T::exactly(0.0)),
-            Fold::Product => (Op::Mul, T::exactly(1.0)),
-        };
-        let (from, to) = (from.stepping(f64::round), to.stepping(f64::round));
-        let too_long = |terms: f64| terms.is_nan() || terms >= self.terms_left;
-        if too_long(to.lo - from.hi) && from.is_bounded() {
-            return T::exactly(f64::NAN);
-        } else if !from.is_point() || too_long(to.hi - from.lo) {
-            return T::enclosing(Interval::UNKNOWN);
-        }
-        // Where the upper limit is uncertain, any of several partial results may be the answer.
-        let mut earlier = Interval::UNDEFINED;
-        for index in 0..(to.hi - from.lo + 1.0) as u32 {
-            let counter = from.lo + f64::from(index);
-            if counter > to.lo {
-                earlier = if counter - 1.0 <= to.lo.max(from.lo - 1.0) { total.range() } else { earlier.either(total.range()) };
-            }
-            total = T::apply(op, total, self.term(inner, T::exactly(counter)));
-        }
-        if from.is_unbroken() && to.is_unbroken() {
-            return total;
-        }
-        let total = if to.is_point() { total.range() } else { earlier.either(total.range()) };
-        T::enclosing(total.with_flaws_of(from).with_flaws_of(to))
     }
 }

@@ -33,7 +33,8 @@ impl ColorScale {
         let mut range = style.range.unwrap_or_else(|| {
             let mut values = analysis::sampled(probe.chart, mask, picture, |pixel| probe.value(pixel));
             values.sort_by(f64::total_cmp);
-            let ends = [values.len() / 50, values.len() - values.len() / 50].map(|index| values.get(index.min(values.len().max(1) - 1)));
+            let ends = [values.len() / 50, values.len() - values.len() / 50]
+                .map(|index| values.get(index.min(values.len().max(1) - 1)));
             match ends {
                 [Some(&low), Some(&high)] if high - low > 1e-14 * high.abs() && (high - low).is_finite() => [low, high],
                 [Some(&only), _] if only.abs() < 1e15 => [only - 1.0, only + 1.0],
@@ -78,14 +79,16 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
     let scale = ColorScale::new(&probe, mask, style, setting.picture);
     let mut layer = Layer::new(window, pen);
     layer.scale = Some(scale);
-    let survey = analysis::cull(&Term::new(mask, probe.chart, setting), window, 0.0, setting);
+    let survey = analysis::cull(&Term::new(mask, probe.chart, false, setting), window, 0.0, setting);
     let batch = job.add_shader(&mut layer, tape, Purpose::Field);
     let tolerance = (scale.interval * 1e-3).min((scale.range[1] - scale.range[0]) / 1024.0);
 
     let (mut open, mut baked) = (survey.solids, Vec::new());
     while let Some((cell, share)) = open.pop() {
         match batch {
-            _ if !cell.overlaps(window) || tape.value(probe.chart.region(cell)).is_empty() || setting.effort.is_spent() => {}
+            _ if !cell.overlaps(window)
+                || tape.value(probe.chart.region(cell)).is_empty()
+                || setting.effort.is_spent() => {}
             Some(batch) if share == 1.0 && cell.size() <= 128.0 && single::suffices(&probe, cell, tolerance) => {
                 layer.shade(batch, cell, &probe, 0, scale.interval.recip());
             }
@@ -94,9 +97,18 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
         }
     }
     let fill = Wanted { outline: false, fill: true };
-    baked.par_extend(survey.edges.par_iter().filter_map(|(tile, term)| Some((tile.as_dvec2(), analysis::find(term, *tile, fill, setting).fill?))));
+    baked.par_extend(
+        survey
+            .edges
+            .par_iter()
+            .filter_map(|(tile, term)| Some((tile.as_dvec2(), analysis::find(term, *tile, fill, setting).fill?))),
+    );
     let painter = FieldPainter { probe, scale, reach: pen.reach() };
-    let tiles: Vec<_> = baked.par_iter().filter(|_| !setting.effort.is_spent()).map(|(corner, coverage)| (*corner, painter.tile(*corner, coverage))).collect();
+    let tiles: Vec<_> = baked
+        .par_iter()
+        .filter(|_| !setting.effort.is_spent())
+        .map(|(corner, coverage)| (*corner, painter.tile(*corner, coverage)))
+        .collect();
     for (corner, words) in tiles {
         layer.add(Kind::BakedField, Cell::square(corner, TILE as f64), [0; 2], &words);
     }
@@ -114,7 +126,11 @@ impl FieldPainter<'_> {
         std::array::from_fn(|index| {
             let (x, y) = (index % TILE, index / TILE);
             let place = corner + DVec2::new(x as f64, y as f64) + 0.5;
-            if coverage[y][x] == 0 { 0 } else { self.pixel(place).map_or(0, |[shade, ink]| u32::from_le_bytes([shade, ink, coverage[y][x], 0])) }
+            if coverage[y][x] == 0 {
+                0
+            } else {
+                self.pixel(place).map_or(0, |[shade, ink]| u32::from_le_bytes([shade, ink, coverage[y][x], 0]))
+            }
         })
     }
 
@@ -122,7 +138,8 @@ impl FieldPainter<'_> {
     fn pixel(&self, place: DVec2) -> Option<[u8; 2]> {
         let ((value, gradient), [low, high]) = (self.probe.dual(place), self.scale.range);
         let (level, density) = (value / self.scale.interval, (gradient / self.scale.interval).length());
-        let ink = (self.reach - (level - level.round()).abs() / density).clamp(0.0, 1.0) * (2.0 - 4.0 * self.reach * density).clamp(0.0, 1.0);
+        let ink = (self.reach - (level - level.round()).abs() / density).clamp(0.0, 1.0)
+            * (2.0 - 4.0 * self.reach * density).clamp(0.0, 1.0);
         let shares = [(value - low) / (high - low), if density > 1e-9 { ink } else { 0.0 }];
         (!value.is_nan()).then(|| shares.map(|share| (share * 255.0 + 0.5) as u8))
     }

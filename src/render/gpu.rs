@@ -57,31 +57,72 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
 impl Gpu {
     pub fn headless() -> Result<Arc<Self>, NoAdapter> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| NoAdapter(error.to_string()))?;
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter =
+            pollster::block_on(instance.request_adapter(&options)).map_err(|error| NoAdapter(error.to_string()))?;
         let request = adapter.request_device(&device_descriptor(&adapter));
         let (device, queue) = pollster::block_on(request).map_err(|error| NoAdapter(error.to_string()))?;
         Ok(Self::new(device, queue, wgpu::TextureFormat::Rgba8Unorm))
     }
 
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, format: wgpu::TextureFormat) -> Arc<Self> {
-        let uniform = |has_dynamic_offset| wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset, min_binding_size: None };
+        let uniform = |has_dynamic_offset| wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset,
+            min_binding_size: None,
+        };
         let words = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Uint,
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let entries = [(0, uniform(false)), (1, uniform(true)), (2, words)]
-            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None });
-        let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 });
-        let compiler = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(32 << 20).build().expect("threads can be started");
-        Arc::new(Self { device, queue, format, bindings, layout, fixed: Default::default(), generated: Mutex::default(), hasher: RandomState::new(), compiler })
+        let entries = [(0, uniform(false)), (1, uniform(true)), (2, words)].map(|(binding, ty)| {
+            wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None }
+        });
+        let bindings =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[Some(&bindings)],
+            immediate_size: 0,
+        });
+        let compiler = rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .stack_size(32 << 20)
+            .build()
+            .expect("threads can be started");
+        Arc::new(Self {
+            device,
+            queue,
+            format,
+            bindings,
+            layout,
+            fixed: Default::default(),
+            generated: Mutex::default(),
+            hasher: RandomState::new(),
+            compiler,
+        })
     }
 
     pub(super) fn fixed(&self, kind: usize) -> &wgpu::RenderPipeline {
-        let entries = [["even_vertex", "even"], ["stroked_vertex", "stroked"], ["baked_vertex", "baked"], ["baked_vertex", "baked_field"]];
-        self.fixed[kind].get_or_init(|| self.pipeline(&[wgsl::COMMON_SOURCE, wgsl::TILES_SOURCE].concat(), entries[kind], Some(&self.layout)))
+        let entries = [
+            ["even_vertex", "even"],
+            ["stroked_vertex", "stroked"],
+            ["baked_vertex", "baked"],
+            ["baked_vertex", "baked_field"],
+        ];
+        self.fixed[kind].get_or_init(|| {
+            self.pipeline(&[wgsl::COMMON_SOURCE, wgsl::TILES_SOURCE].concat(), entries[kind], Some(&self.layout))
+        })
+    }
+
+    /// Builds the fixed pipelines ahead of the first picture, off this thread.
+    pub fn warm_up(self: &Arc<Self>) {
+        let gpu = self.clone();
+        self.compiler.spawn(move || (0..gpu.fixed.len()).for_each(|kind| _ = gpu.fixed(kind)));
     }
 
     /// How many different shaders have been asked for.
@@ -127,14 +168,35 @@ impl Gpu {
     }
 
     /// A pipeline that blends premultiplied colour over its target.
-    pub fn pipeline(&self, source: &str, [vertex, fragment]: [&str; 2], layout: Option<&wgpu::PipelineLayout>) -> wgpu::RenderPipeline {
-        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(fragment), source: wgpu::ShaderSource::Wgsl(source.into()) });
-        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..self.format.into() };
+    pub fn pipeline(
+        &self,
+        source: &str,
+        [vertex, fragment]: [&str; 2],
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> wgpu::RenderPipeline {
+        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(fragment),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
+        let target = wgpu::ColorTargetState {
+            blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            ..self.format.into()
+        };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
             layout,
-            vertex: wgpu::VertexState { module: &module, entry_point: Some(vertex), compilation_options: Default::default(), buffers: &[] },
-            fragment: Some(wgpu::FragmentState { module: &module, entry_point: Some(fragment), compilation_options: Default::default(), targets: &[Some(target)] }),
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: Some(vertex),
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: &module,
+                entry_point: Some(fragment),
+                compilation_options: Default::default(),
+                targets: &[Some(target)],
+            }),
             primitive: Default::default(),
             depth_stencil: None,
             multisample: Default::default(),
@@ -143,7 +205,12 @@ impl Gpu {
         })
     }
 
-    pub(super) fn texture(&self, [width, height]: [u32; 2], format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::Texture {
+    pub(super) fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -158,7 +225,12 @@ impl Gpu {
 
     pub fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size: size as u64, usage, mapped_at_creation: false })
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: size as u64,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     /// Waits for all submitted work.
@@ -176,14 +248,20 @@ pub struct Target {
 
 impl Target {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        let texture = gpu.texture(size, gpu.format, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC);
+        let texture =
+            gpu.texture(size, gpu.format, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC);
         Self { view: texture.create_view(&Default::default()), texture, read_back: OnceLock::new() }
     }
 
     /// Clears the image and submits one pass.
     pub fn draw(&self, gpu: &Gpu, draw: impl FnOnce(&mut wgpu::RenderPass<'static>)) {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let attachment = wgpu::RenderPassColorAttachment { view: &self.view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &self.view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
         let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
         draw(&mut encoder.begin_render_pass(&descriptor).forget_lifetime());
         gpu.queue.submit([encoder.finish()]);
@@ -193,10 +271,16 @@ impl Target {
     pub fn read(&self, gpu: &Gpu, mut take: impl FnMut(usize, &[u8])) -> Result<(), String> {
         let row = 4 * self.texture.width() as usize;
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        let buffer = self.read_back.get_or_init(|| gpu.buffer(stride * self.texture.height() as usize, wgpu::BufferUsages::MAP_READ));
+        let buffer = self
+            .read_back
+            .get_or_init(|| gpu.buffer(stride * self.texture.height() as usize, wgpu::BufferUsages::MAP_READ));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, self.texture.size());
+        encoder.copy_texture_to_buffer(
+            self.texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            self.texture.size(),
+        );
         gpu.queue.submit([encoder.finish()]);
         let (sender, mapped) = std::sync::mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));

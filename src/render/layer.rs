@@ -71,7 +71,11 @@ impl Layer {
     pub fn shade(&mut self, batch: usize, cell: Cell, probe: &Probe<'_>, rule: u16, scale: f64) {
         let corner: DVec2 = cell.min.max(self.window.min);
         let (origin, [a, b, c, d]) = (probe.chart.point(corner), probe.chart.jacobian(corner).to_cols_array());
-        let quad = self.quad(cell, [rule, 0], &[origin.x, origin.y, a, b, c, d, scale].map(|number| (number as f32).to_bits()));
+        let quad = self.quad(
+            cell,
+            [rule, 0],
+            &[origin.x, origin.y, a, b, c, d, scale].map(|number| (number as f32).to_bits()),
+        );
         self.shaded[batch].quads.extend(quad);
     }
 

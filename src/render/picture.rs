@@ -35,9 +35,14 @@ impl Canvas {
 
     /// Carries the window of an `earlier` canvas onto this one's.
     pub fn window_from(&self, earlier: &Self) -> DAffine2 {
-        let (step, corners) = (self.chart.step(), [self, earlier].map(|canvas| canvas.chart.axes_from_pixel.translation));
+        let (step, corners) =
+            (self.chart.step(), [self, earlier].map(|canvas| canvas.chart.axes_from_pixel.translation));
         let scale = earlier.chart.step() / step;
-        DAffine2::from_scale_angle_translation(scale, 0.0, (corners[1] - corners[0]) / step + earlier.window.min * scale - self.window.min)
+        DAffine2::from_scale_angle_translation(
+            scale,
+            0.0,
+            (corners[1] - corners[0]) / step + earlier.window.min * scale - self.window.min,
+        )
     }
 
     pub fn setting<'a>(&self, effort: &'a Effort) -> Setting<'a> {
@@ -121,15 +126,30 @@ impl Studio {
 
     pub fn finished(&mut self, document: &Document, scene: &Scene, canvas: Canvas, deadline: Instant) -> Picture {
         let picture = self.draw(document, scene, canvas, Pass::Full, deadline);
-        if picture.unsettled.is_empty() { picture } else { self.draw(document, scene, canvas, Pass::Thorough, deadline) }
+        if picture.unsettled.is_empty() {
+            picture
+        } else {
+            self.draw(document, scene, canvas, Pass::Thorough, deadline)
+        }
     }
 
-    pub fn draw(&mut self, document: &Document, scene: &Scene, canvas: Canvas, pass: Pass, deadline: Instant) -> Picture {
+    pub fn draw(
+        &mut self,
+        document: &Document,
+        scene: &Scene,
+        canvas: Canvas,
+        pass: Pass,
+        deadline: Instant,
+    ) -> Picture {
         let visible = document.rows.iter().filter(|row| !row.hidden).filter_map(|row| Some((row, scene.row(row.id)?)));
-        let mut visible: Vec<(&Arc<Row>, &Reading)> = visible.filter(|(_, reading)| !reading.plots.is_empty()).collect();
+        let mut visible: Vec<(&Arc<Row>, &Reading)> =
+            visible.filter(|(_, reading)| !reading.plots.is_empty()).collect();
         // Colour maps would hide whatever lay under them.
-        visible.sort_by_key(|(row, reading)| !matches!(reading.plots[0], Plot::Field(..)) || row.field.colors == ColorMap::None);
-        let drawn: Vec<(Kept, bool)> = visible.par_iter().map(|&(row, reading)| self.draw_row(row, reading, canvas, pass, deadline)).collect();
+        visible.sort_by_key(|(row, reading)| {
+            !matches!(reading.plots[0], Plot::Field(..)) || row.field.colors == ColorMap::None
+        });
+        let drawn: Vec<(Kept, bool)> =
+            visible.par_iter().map(|&(row, reading)| self.draw_row(row, reading, canvas, pass, deadline)).collect();
 
         let (mut picture, mut room) = (Picture { canvas, rows: Vec::new(), unsettled: Vec::new() }, CAPACITY);
         self.kept.clear();
@@ -146,17 +166,33 @@ impl Studio {
     }
 
     /// The best drawing to be had in this pass, and whether it is final.
-    fn draw_row(&self, row: &Arc<Row>, reading: &Reading, canvas: Canvas, pass: Pass, deadline: Instant) -> (Kept, bool) {
+    fn draw_row(
+        &self,
+        row: &Arc<Row>,
+        reading: &Reading,
+        canvas: Canvas,
+        pass: Pass,
+        deadline: Instant,
+    ) -> (Kept, bool) {
         let last = self.kept.get(&row.id).filter(|kept| kept.drawing.canvas.chart.log == canvas.chart.log).cloned();
-        let last = last.unwrap_or_else(|| Kept { fingerprint: !reading.fingerprint, row: row.clone(), drawing: Drawing::blank(canvas, None), is_slow: false });
-        let is_current = last.fingerprint == reading.fingerprint && last.drawing.canvas == canvas && draws_alike(&last.row, row);
-        if (is_current && !(last.drawing.is_refining && pass == Pass::Thorough)) || (last.is_slow && pass == Pass::Sketch) {
+        let last = last.unwrap_or_else(|| Kept {
+            fingerprint: !reading.fingerprint,
+            row: row.clone(),
+            drawing: Drawing::blank(canvas, None),
+            is_slow: false,
+        });
+        let is_current =
+            last.fingerprint == reading.fingerprint && last.drawing.canvas == canvas && draws_alike(&last.row, row);
+        if (is_current && !(last.drawing.is_refining && pass == Pass::Thorough))
+            || (last.is_slow && pass == Pass::Sketch)
+        {
             let is_settled = is_current && !last.drawing.is_refining;
             return (last, is_settled);
         }
         let (start, level) = (Instant::now(), if is_current { Effort::THOROUGH } else { Effort::QUICK });
         let effort = Effort::new(level, deadline, self.cancelled.clone());
-        let drawing = Arc::new(Job { studio: self, canvas, effort: &effort, shader_error: OnceLock::new() }.draw(row, reading));
+        let drawing =
+            Arc::new(Job { studio: self, canvas, effort: &effort, shader_error: OnceLock::new() }.draw(row, reading));
         if drawing.doubt == Some(Doubt::Unfinished) && (pass != Pass::Full || self.cancelled.load(Relaxed)) {
             return (Kept { is_slow: true, ..last }, is_current);
         }
@@ -192,7 +228,12 @@ impl Job<'_> {
     /// Gives the layer a batch for this function's shader, if there is one to use.
     pub fn add_shader(&self, layer: &mut Layer, tape: &Tape, purpose: Purpose) -> Option<usize> {
         let tape = wgsl::is_affordable(tape).then(|| tape.with_unshared_constants())?;
-        let pipeline = self.studio.gpu.generated(&tape, purpose, self.studio.compile).map_err(|error| self.shader_error.set(error)).ok()??;
+        let pipeline = self
+            .studio
+            .gpu
+            .generated(&tape, purpose, self.studio.compile)
+            .map_err(|error| self.shader_error.set(error))
+            .ok()??;
         layer.shaded.push(Shaded { pipeline, numbers: tape.constants, quads: Vec::new() });
         Some(layer.shaded.len() - 1)
     }
@@ -200,17 +241,30 @@ impl Job<'_> {
     fn draw(self, row: &Row, reading: &Reading) -> Drawing {
         let (style, window) = (row.style, self.canvas.window);
         let wanted = Wanted { outline: style.width > 0.0, fill: style.fill > 0.0 };
-        let mut layers: Vec<Layer> = reading.plots.par_iter().filter_map(|plot| match plot {
-            Plot::Shape(shape) if wanted.outline || wanted.fill => Some(shape::layer(shape, pen(row, plot, &self.canvas), wanted, &self)),
-            Plot::Field(tape, mask) => Some(field::layer(tape, mask, row.field, pen(row, plot, &self.canvas), &self)),
-            _ => None,
-        }).collect();
+        let mut layers: Vec<Layer> = reading
+            .plots
+            .par_iter()
+            .filter_map(|plot| match plot {
+                Plot::Shape(shape) if wanted.outline || wanted.fill => {
+                    Some(shape::layer(shape, pen(row, plot, &self.canvas), wanted, &self))
+                }
+                Plot::Field(tape, mask) => {
+                    Some(field::layer(tape, mask, row.field, pen(row, plot, &self.canvas), &self))
+                }
+                _ => None,
+            })
+            .collect();
 
         // The curves of a family share one layer.
-        let curves: Vec<&Plot> = reading.plots.iter().filter(|plot| wanted.outline && matches!(plot, Plot::Path(_) | Plot::Flow(..))).collect();
+        let curves: Vec<&Plot> = reading
+            .plots
+            .iter()
+            .filter(|plot| wanted.outline && matches!(plot, Plot::Path(_) | Plot::Flow(..)))
+            .collect();
         if let Some(first) = curves.first() {
             let mut layer = Layer::new(window, pen(row, first, &self.canvas));
-            let pieces: Vec<Piece> = curves.par_iter().flat_map_iter(|plot| outline(row, plot, &self.canvas, self.effort).1).collect();
+            let pieces: Vec<Piece> =
+                curves.par_iter().flat_map_iter(|plot| outline(row, plot, &self.canvas, self.effort).1).collect();
             stroke(&mut layer, window, &pieces, |_| Ground::Bare);
             layers.push(layer);
         }
@@ -236,11 +290,18 @@ pub fn outline(row: &Row, plot: &Plot, canvas: &Canvas, effort: &Effort) -> (Pen
     let window = canvas.window.grown(pen.reach());
     let solid = |ends: [DVec2; 2]| Piece { ends, dashed: false };
     let pieces = match plot {
-        Plot::Shape(shape) => analysis::outline_of(&Term::new(shape, canvas.chart, setting), window, setting),
-        Plot::Path(path) => analysis::follow(path, &canvas.chart, window, effort).into_iter().map(|chord| solid(chord.map(|end| end.pixel))).collect(),
+        Plot::Shape(shape) => analysis::outline_of(&Term::new(shape, canvas.chart, true, setting), window, setting),
+        Plot::Path(path) => analysis::follow(path, &canvas.chart, window, effort)
+            .into_iter()
+            .map(|chord| solid(chord.map(|end| end.pixel)))
+            .collect(),
         Plot::Flow(tapes, mask) => {
             let flow = analysis::Flow { tapes, mask, chart: canvas.chart, setting };
-            flow.arrows(window).into_iter().chain(row.streamlines.iter().flat_map(|&seed| flow.streamline(seed.into()))).map(solid).collect()
+            flow.arrows(window)
+                .into_iter()
+                .chain(row.streamlines.iter().flat_map(|&seed| flow.streamline(seed.into())))
+                .map(solid)
+                .collect()
         }
         Plot::Field(..) | Plot::Point(_) => Vec::new(),
     };

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::gpu::Purpose;
 use super::layer::{Kind, Layer};
 use super::picture::Job;
-use super::stroke::{Ground, Pen, stroke};
 use super::single;
+use super::stroke::{Ground, Pen, stroke};
 use crate::analysis::{self, Cell, Findings, TILE, Term, Test, Wanted};
 use crate::math::Tape;
 use crate::scene::{Shape, Signs};
@@ -21,7 +21,7 @@ const SHIFT: f64 = 0.03;
 pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
     let (window, setting) = (job.canvas.window, job.setting());
     let reach = if wanted.outline { pen.reach() } else { 1.0 };
-    let term = Term::new(shape, job.canvas.chart, setting);
+    let term = Term::new(shape, job.canvas.chart, wanted.outline, setting);
     let survey = analysis::cull(&term, window.grown(if wanted.outline { reach } else { 0.0 }), reach, setting);
     let mut layer = Layer::new(window, Pen { width: if wanted.outline { pen.width } else { 1.0 }, ..pen });
     for &(cell, share) in survey.solids.iter().filter(|_| wanted.fill) {
@@ -29,14 +29,21 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
     }
 
     let cell = |tile: IVec2| Cell::square(tile.as_dvec2(), TILE as f64);
-    let slopes: Vec<Option<f64>> = survey.edges.par_iter().with_min_len(256).map(|(tile, term)| match term {
-        Term::Test(test) if job.may_shade() => gentle_slope(test, cell(*tile).grown(reach)),
-        _ => None,
-    }).collect();
+    let slopes: Vec<Option<f64>> = survey
+        .edges
+        .par_iter()
+        .with_min_len(256)
+        .map(|(tile, term)| match term {
+            Term::Test(test) if job.may_shade() => gentle_slope(test, cell(*tile).grown(reach)),
+            _ => None,
+        })
+        .collect();
     let (mut batches, mut rough) = (FxHashMap::<*const Tape, Option<usize>>::default(), FxHashSet::default());
     for ((tile, term), slope) in survey.edges.iter().zip(slopes) {
         if let (Term::Test(test), Some(slope)) = (term, slope)
-            && let Some(batch) = *batches.entry(test.probe.tape).or_insert_with(|| job.add_shader(&mut layer, test.probe.tape, Purpose::Edge))
+            && let Some(batch) = *batches
+                .entry(test.probe.tape)
+                .or_insert_with(|| job.add_shader(&mut layer, test.probe.tape, Purpose::Edge))
         {
             layer.shade(batch, cell(*tile), &test.probe, rule(test, wanted, pen), slope.recip());
         } else if cell(*tile).overlaps(window) {
@@ -53,11 +60,24 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
         let mut around = (-rings..=rings).flat_map(|x| (-rings..=rings).map(move |y| IVec2::new(x, y) * TILE as i32));
         rough.contains(&tile) || around.any(|offset| rough.contains(&(tile + offset)))
     };
-    let found: Vec<(IVec2, Findings)> = survey.edges.par_iter().with_min_len(8).filter(|(tile, _)| is_needed(*tile)).map(|(tile, term)| {
-        (*tile, analysis::find(term, *tile, Wanted { fill: wanted.fill && rough.contains(tile), ..wanted }, setting))
-    }).collect();
+    let found: Vec<(IVec2, Findings)> = survey
+        .edges
+        .par_iter()
+        .with_min_len(8)
+        .filter(|(tile, _)| is_needed(*tile))
+        .map(|(tile, term)| {
+            (
+                *tile,
+                analysis::find(term, *tile, Wanted { fill: wanted.fill && rough.contains(tile), ..wanted }, setting),
+            )
+        })
+        .collect();
     let pieces: Vec<_> = found.iter().flat_map(|(_, found)| &found.pieces).copied().collect();
-    let fills: FxHashMap<IVec2, _> = found.iter().filter(|(tile, _)| rough.contains(tile)).map(|(tile, found)| (*tile, found.fill.as_deref())).collect();
+    let fills: FxHashMap<IVec2, _> = found
+        .iter()
+        .filter(|(tile, _)| rough.contains(tile))
+        .map(|(tile, found)| (*tile, found.fill.as_deref()))
+        .collect();
     stroke(&mut layer, window, &pieces, |tile| match fills.get(&tile) {
         None => Ground::Taken,
         Some(None) => Ground::Bare,

@@ -78,13 +78,23 @@ impl Sheet {
         self.draws.clear();
         for (row, drawing) in &picture.rows {
             for layer in &drawing.layers {
-                self.add(gpu, layer, row.style, drawing.canvas.window.min, picture.canvas.window_from(&drawing.canvas), dark);
+                self.add(
+                    gpu,
+                    layer,
+                    row.style,
+                    drawing.canvas.window.min,
+                    picture.canvas.window_from(&drawing.canvas),
+                    dark,
+                );
             }
         }
         let rows = self.words.len().div_ceil(WIDTH).max(1);
         self.words.resize(rows * WIDTH, 0);
         let paints: &[u8] = bytemuck::cast_slice(&self.paints);
-        let fits = |storage: &Storage| (rows..=8 * rows + 64).contains(&(storage.words.height() as usize)) && storage.paints.size() >= paints.len() as u64;
+        let fits = |storage: &Storage| {
+            (rows..=8 * rows + 64).contains(&(storage.words.height() as usize))
+                && storage.paints.size() >= paints.len() as u64
+        };
         let storage = self.storage.take().filter(fits).unwrap_or_else(|| self.allocate(gpu, rows, paints.len()));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * WIDTH as u32), ..Default::default() };
         let size = wgpu::Extent3d { height: rows as u32, ..storage.words.size() };
@@ -141,21 +151,35 @@ impl Sheet {
 
     fn allocate(&self, gpu: &Gpu, rows: usize, paint_bytes: usize) -> Storage {
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-        let words = gpu.texture([WIDTH, rows.next_power_of_two()].map(|side| side as u32), wgpu::TextureFormat::R32Uint, usage);
+        let words =
+            gpu.texture([WIDTH, rows.next_power_of_two()].map(|side| side as u32), wgpu::TextureFormat::R32Uint, usage);
         let paints = gpu.buffer(paint_bytes.max(size_of::<Paint>()).next_power_of_two(), wgpu::BufferUsages::UNIFORM);
-        let one_paint = wgpu::BufferBinding { buffer: &paints, offset: 0, size: wgpu::BufferSize::new(size_of::<Paint>() as u64) };
+        let one_paint =
+            wgpu::BufferBinding { buffer: &paints, offset: 0, size: wgpu::BufferSize::new(size_of::<Paint>() as u64) };
         let view = words.create_view(&Default::default());
-        let resources = [(0, self.placement.as_entire_binding()), (1, wgpu::BindingResource::Buffer(one_paint)), (2, wgpu::BindingResource::TextureView(&view))];
+        let resources = [
+            (0, self.placement.as_entire_binding()),
+            (1, wgpu::BindingResource::Buffer(one_paint)),
+            (2, wgpu::BindingResource::TextureView(&view)),
+        ];
         let entries = resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &gpu.bindings, entries: &entries });
+        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &gpu.bindings,
+            entries: &entries,
+        });
         Storage { words, paints, group }
     }
 
     /// Says where the picture's window goes in a viewport of `size` pixels.
     pub fn place(&self, gpu: &Gpu, viewport_from_window: DAffine2, size: DVec2) {
-        let clip_from_viewport = DAffine2::from_scale_angle_translation(DVec2::new(2.0, -2.0) / size, 0.0, DVec2::new(-1.0, 1.0));
+        let clip_from_viewport =
+            DAffine2::from_scale_angle_translation(DVec2::new(2.0, -2.0) / size, 0.0, DVec2::new(-1.0, 1.0));
         let clip = clip_from_viewport * viewport_from_window;
-        let placement = Placement { scale: [clip.x_axis.x as f32, clip.y_axis.y as f32], offset: clip.translation.as_vec2().into() };
+        let placement = Placement {
+            scale: [clip.x_axis.x as f32, clip.y_axis.y as f32],
+            offset: clip.translation.as_vec2().into(),
+        };
         gpu.queue.write_buffer(&self.placement, 0, bytemuck::bytes_of(&placement));
     }
 

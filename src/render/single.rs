@@ -23,7 +23,9 @@ impl Number for Single {
     const SCRATCH: &'static LocalKey<Slot<Vec<Self>>> = &SCRATCH;
 
     fn enclosing(range: Interval) -> Self {
-        let is_exact = range.is_point() && f64::from(range.lo as f32) == range.lo && (range.lo == 0.0 || range.lo.abs() > SMALLEST);
+        let is_exact = range.is_point()
+            && f64::from(range.lo as f32) == range.lo
+            && (range.lo == 0.0 || range.lo.abs() > SMALLEST);
         Self::checked(if is_exact { range } else { range.widened(ULP * range.magnitude() + SMALLEST) })
     }
 
@@ -47,13 +49,17 @@ impl Number for Single {
             _ => op.range(a, b),
         };
         let (relative, absolute) = match op {
-            Neg | Abs | Sign | Floor | Ceil | Round | Min | Max | Less | AtMost | Wherever => return Self::checked(result),
+            Neg | Abs | Sign | Floor | Ceil | Round | Min | Max | Less | AtMost | Wherever => {
+                return Self::checked(result);
+            }
             Add | Sub | Mul if result.is_point() => return Self::enclosing(result),
             Add | Sub | Mul | Square | Mod => (1.0, 0.0),
             Div | Sqrt | Sin | Cos | Tan => (5.0, 0.0),
             Hypot => (5.0, 1e-11),
             Exp => (3.0 + 2.0 * size, 0.0),
-            Pow | PowBelow | Cbrt => (8.0 + 4.0 * b.magnitude().min(64.0) + 6.0 * result.magnitude().max(SMALLEST).log2().abs(), 1e-5),
+            Pow | PowBelow | Cbrt => {
+                (8.0 + 4.0 * b.magnitude().min(64.0) + 6.0 * result.magnitude().max(SMALLEST).log2().abs(), 1e-5)
+            }
             _ => (8.0 + 2.0 * size.min(100.0), 16.0),
         };
         Self::checked(result.widened(ULP * (relative * result.magnitude() + absolute) + SMALLEST))
@@ -80,7 +86,11 @@ pub fn suffices(probe: &Probe<'_>, cell: Cell, tolerance: f64) -> bool {
     };
     // A loop counts in f32, which rounds ties to even and stalls at 2²⁴.
     let counts_exactly = |step: &Step| match step {
-        Step::Loop(inner) => inner.limits.iter().filter_map(|&slot| probe.tape.constants.get((slot as usize).wrapping_sub(2))).all(|limit| limit.fract() == 0.0 && limit.abs() < 1e6),
+        Step::Loop(inner) => inner
+            .limits
+            .iter()
+            .filter_map(|&slot| probe.tape.constants.get((slot as usize).wrapping_sub(2)))
+            .all(|limit| limit.fract() == 0.0 && limit.abs() < 1e6),
         _ => true,
     };
     let centre = region.map(|side| Single::enclosing(Interval::around(side.mid(), 2.0 * ULP * side.magnitude())));

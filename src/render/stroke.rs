@@ -25,10 +25,18 @@ pub struct Pen {
 
 impl Pen {
     pub fn new(width_in_points: f64, dash: Dash, canvas: &Canvas) -> Self {
-        let (width, unit) = (width_in_points * canvas.pixels_per_point, width_in_points.max(1.5) * canvas.pixels_per_point);
-        let (dash_period, dash_length) = if dash == Dash::Dotted { (2.2 * unit, 0.0) } else { (4.4 * unit, 1.8 * unit) };
+        let (width, unit) =
+            (width_in_points * canvas.pixels_per_point, width_in_points.max(1.5) * canvas.pixels_per_point);
+        let (dash_period, dash_length) =
+            if dash == Dash::Dotted { (2.2 * unit, 0.0) } else { (4.4 * unit, 1.8 * unit) };
         let corner = canvas.chart.axes_from_pixel.translation / canvas.chart.step();
-        Self { width, breaks_all: dash != Dash::Solid, dash_period, dash_length, dash_phase: corner.rem_euclid(DVec2::splat(dash_period)) }
+        Self {
+            width,
+            breaks_all: dash != Dash::Solid,
+            dash_period,
+            dash_length,
+            dash_phase: corner.rem_euclid(DVec2::splat(dash_period)),
+        }
     }
 
     /// How far from a curve there is any ink.
@@ -73,7 +81,9 @@ pub fn stroke<'a>(layer: &mut Layer, window: Cell, pieces: &[Piece], ground: imp
     let mut bands = vec![Vec::new(); tiles.y];
     for piece in pieces {
         if let Some(ends) = window.grown(reach).clip(piece.ends[0], piece.ends[1]) {
-            pen.dashes(Piece { ends, ..*piece }, |ends| bands[spanned(ends[0].y, ends[1].y, 1)].iter_mut().for_each(|band| band.push(ends)));
+            pen.dashes(Piece { ends, ..*piece }, |ends| {
+                bands[spanned(ends[0].y, ends[1].y, 1)].iter_mut().for_each(|band| band.push(ends))
+            });
         }
     }
     let band = |(row, pieces): (usize, Vec<[DVec2; 2]>)| {
@@ -95,7 +105,14 @@ pub fn stroke<'a>(layer: &mut Layer, window: Cell, pieces: &[Piece], ground: imp
         part
     };
     let least = if pieces.len() < 2000 { tiles.y } else { 1 };
-    bands.into_par_iter().enumerate().with_min_len(least).map(band).collect::<Vec<_>>().into_iter().for_each(|part| layer.append(part));
+    bands
+        .into_par_iter()
+        .enumerate()
+        .with_min_len(least)
+        .map(band)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|part| layer.append(part));
 }
 
 fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[[DVec2; 2]], fill: &Coverage) {
@@ -111,12 +128,14 @@ fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[[DVec2; 2]], fill: &Coverag
     }
     let mut nearest = [[f32::MAX; TILE]; TILE];
     clipped.for_each(|ends| approach(&mut nearest, ends.map(|end| (end - tile.min - 0.5).as_vec2()), reach as f32));
-    let ink = nearest.map(|row| row.map(|squared| ((reach as f32 - squared.sqrt()).clamp(0.0, 1.0) * 255.0 + 0.5) as u8));
+    let ink =
+        nearest.map(|row| row.map(|squared| ((reach as f32 - squared.sqrt()).clamp(0.0, 1.0) * 255.0 + 0.5) as u8));
     if ink == [[255; TILE]; TILE] {
         return layer.add(Kind::Even, tile, [255, 0], &[]);
     }
     let (ink, fill) = (ink.as_flattened(), fill.as_flattened());
-    let words: [u32; TILE * TILE / 2] = std::array::from_fn(|i| u32::from_le_bytes([ink[2 * i], fill[2 * i], ink[2 * i + 1], fill[2 * i + 1]]));
+    let words: [u32; TILE * TILE / 2] =
+        std::array::from_fn(|i| u32::from_le_bytes([ink[2 * i], fill[2 * i], ink[2 * i + 1], fill[2 * i + 1]]));
     layer.add(Kind::Baked, tile, [0; 2], &words);
 }
 
@@ -128,11 +147,14 @@ fn packed(share: DVec2) -> u32 {
 
 /// Lowers each pixel's squared distance to that of a piece. Four pixels at a time, for the vector unit.
 fn approach(nearest: &mut [[f32; TILE]; TILE], [from, to]: [Vec2; 2], reach: f32) {
-    let (run, first, last) = (to - from, (from.min(to) - reach + 1.0).as_usizevec2(), (from.max(to) + reach + 1.0).as_usizevec2());
+    let (run, first, last) =
+        (to - from, (from.min(to) - reach + 1.0).as_usizevec2(), (from.max(to) + reach + 1.0).as_usizevec2());
     let scaled = run / (run.length_squared() + 1e-12);
     for (row, y) in nearest.iter_mut().zip(0u8..).take(last.y).skip(first.y) {
         let up = f32::from(y) - from.y;
-        for (quad, x) in row.as_chunks_mut::<4>().0.iter_mut().zip([0.0, 4.0, 8.0, 12.0]).take(last.x.div_ceil(4)).skip(first.x / 4) {
+        for (quad, x) in
+            row.as_chunks_mut::<4>().0.iter_mut().zip([0.0, 4.0, 8.0, 12.0]).take(last.x.div_ceil(4)).skip(first.x / 4)
+        {
             let across = glam::Vec4::new(0.0, 1.0, 2.0, 3.0) + (x - from.x);
             let share = (across * scaled.x + up * scaled.y).clamp(glam::Vec4::ZERO, glam::Vec4::ONE);
             let (off_x, off_y) = (across - share * run.x, up - share * run.y);

@@ -47,9 +47,11 @@ fn write_steps(source: &mut String, steps: &[Step], first: u32, constants_end: u
                     Fold::Integral => return None,
                 };
                 // With constant limits the cost is known beforehand.
-                let [from, to] = Some(inner.limits).filter(|limits| limits.iter().all(|limit| (2..constants_end).contains(limit)))?;
+                let [from, to] = Some(inner.limits)
+                    .filter(|limits| limits.iter().all(|limit| (2..constants_end).contains(limit)))?;
                 writeln!(source, "var total{slot} = {start};").ok()?;
-                writeln!(source, "for (var n = round(v{from}); n <= round(v{to}); n += 1.0) {{\nlet v{slot} = n;").ok()?;
+                writeln!(source, "for (var n = round(v{from}); n <= round(v{to}); n += 1.0) {{\nlet v{slot} = n;")
+                    .ok()?;
                 write_steps(source, &inner.body, slot + 1, constants_end)?;
                 writeln!(source, "total{slot} {operator}= v{};\n}}", inner.result).ok()?;
                 format!("total{slot}")

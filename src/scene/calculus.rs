@@ -20,7 +20,13 @@ impl<'g> Lowering<'g> {
     }
 
     /// The derivative of `body` by `var`, taken at `place`.
-    fn differentiate(&mut self, body: Value<'g>, var: Var, order: usize, place: Value<'g>) -> Result<Value<'g>, String> {
+    fn differentiate(
+        &mut self,
+        body: Value<'g>,
+        var: Var,
+        order: usize,
+        place: Value<'g>,
+    ) -> Result<Value<'g>, String> {
         self.each(&[body, place], |lowering, parts| {
             let mut value = parts[0].clone();
             for _ in 0..order {
@@ -40,14 +46,25 @@ impl<'g> Lowering<'g> {
         let (var, inner) = match coordinate {
             _ if is_local => self.bind(variable, scope, body)?,
             Some(var) if place.number().is_ok_and(|place| place.is(var)) => (var, scope.clone()),
-            _ => return Err(at(body)(format!("d/d{variable} needs {variable} to be a coordinate or a function's parameter."))),
+            _ => {
+                return Err(at(body)(format!(
+                    "d/d{variable} needs {variable} to be a coordinate or a function's parameter."
+                )));
+            }
         };
         let value = self.lower(body, &inner)?;
         self.differentiate(value, var, order, place).map_err(at(body))
     }
 
     /// `f''(argument)`.
-    pub fn primed(&mut self, name: &'g str, order: usize, arguments: &'g [Expr], expr: &'g Expr, scope: &Scope<'g>) -> Lowered<'g> {
+    pub fn primed(
+        &mut self,
+        name: &'g str,
+        order: usize,
+        arguments: &'g [Expr],
+        expr: &'g Expr,
+        scope: &Scope<'g>,
+    ) -> Lowered<'g> {
         let ([argument], false) = (arguments, FORMS.iter().any(|form| form.name == name)) else {
             return Err(at(expr)("A prime needs a function of one number. Otherwise use d/dx.".into()));
         };
@@ -59,7 +76,8 @@ impl<'g> Lowering<'g> {
 
     /// `sum(n, from, to, body)` and its like.
     pub fn fold(&mut self, fold: Fold, arguments: &'g [Expr], expr: &'g Expr, scope: &Scope<'g>) -> Lowered<'g> {
-        let name = arguments[0].name().ok_or_else(|| at(&arguments[0])("A letter is needed here, such as n.".into()))?;
+        let name =
+            arguments[0].name().ok_or_else(|| at(&arguments[0])("A letter is needed here, such as n.".into()))?;
         let mut parts = self.lower_all(&arguments[1..3], scope)?;
         let limit = |index: usize| parts[index].number().ok().and_then(Sym::constant);
         let length = match (fold, limit(0).zip(limit(1))) {
@@ -68,7 +86,9 @@ impl<'g> Lowering<'g> {
             (_, None) => 1.0,
         };
         if self.terms * length > MAX_TERMS {
-            return Err(at(expr)(format!("Sums, products and integrals may take at most {MAX_TERMS} terms, nested ones included.")));
+            return Err(at(expr)(format!(
+                "Sums, products and integrals may take at most {MAX_TERMS} terms, nested ones included."
+            )));
         }
         let (var, inner) = self.bind(name, scope, expr)?;
         let outer_terms = self.terms;

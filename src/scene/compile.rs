@@ -25,7 +25,9 @@ impl<'g> Lowering<'g> {
                 joined(Connective::And, parts.collect::<Result<_, _>>()?)
             }
             SetKind::Not(part) => Arc::new(Shape::Not(self.shape(part)?)),
-            SetKind::Logic(connective, parts) => joined(*connective, parts.iter().map(|part| self.shape(part)).collect::<Result<_, _>>()?),
+            SetKind::Logic(connective, parts) => {
+                joined(*connective, parts.iter().map(|part| self.shape(part)).collect::<Result<_, _>>()?)
+            }
             SetKind::Placed(own_from_outer, part) => Arc::new(Shape::Placed(*own_from_outer, self.shape(part)?)),
             SetKind::Pattern(layout, part) => {
                 self.spend(part.size * 20)?;
@@ -39,7 +41,9 @@ impl<'g> Lowering<'g> {
     /// An equation splits into its factors, whose zeros are simpler to find.
     fn comparison(&mut self, excess: Sym<'g>, comparison: Comparison) -> Result<Arc<Shape>, String> {
         let factors = if comparison == Comparison::Equal { excess.factors() } else { vec![excess] };
-        let mut atom = |sym: Sym<'g>, holds: Signs| Ok::<_, String>(Arc::new(Shape::Atom(Atom { tape: self.tape(Tape::of_plane(sym))?, holds })));
+        let mut atom = |sym: Sym<'g>, holds: Signs| {
+            Ok::<_, String>(Arc::new(Shape::Atom(Atom { tape: self.tape(Tape::of_plane(sym))?, holds })))
+        };
         let atoms = factors.iter().map(|&factor| atom(factor, Signs::satisfying(comparison)));
         let mut parts = vec![joined(Connective::Or, atoms.collect::<Result<_, _>>()?)];
         let is_split = !matches!(factors.as_slice(), [only] if only.id == excess.id);
@@ -52,7 +56,11 @@ impl<'g> Lowering<'g> {
     /// Accounts for a tape that will be drawn.
     pub fn tape(&mut self, tape: Tape) -> Result<Tape, String> {
         self.spend(tape.steps.len() / 4)?;
-        if tape.cost() > MAX_COST { Err(format!("This takes more than {MAX_COST} steps for each point.")) } else { Ok(tape) }
+        if tape.cost() > MAX_COST {
+            Err(format!("This takes more than {MAX_COST} steps for each point."))
+        } else {
+            Ok(tape)
+        }
     }
 }
 

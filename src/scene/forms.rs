@@ -13,7 +13,10 @@ use crate::syntax::{Comparison, Connective, Expr, FORMS};
 
 impl<'g> Lowering<'g> {
     pub fn form(&mut self, name: &str, arguments: &'g [Expr], expr: &'g Expr, scope: &Scope<'g>) -> Lowered<'g> {
-        let form = FORMS.iter().find(|form| form.name == name).ok_or_else(|| at(expr)(format!("{name} is not a function.")))?;
+        let form = FORMS
+            .iter()
+            .find(|form| form.name == name)
+            .ok_or_else(|| at(expr)(format!("{name} is not a function.")))?;
         if !form.arity.contains(&arguments.len()) {
             return Err(at(expr)(miscounted(name, form.parameters, expr)));
         }
@@ -29,7 +32,8 @@ impl<'g> Lowering<'g> {
         }
         self.each(&values, |lowering, values| match name {
             "if" => {
-                let cases = [(&values[0], Some(&values[1]))].into_iter().chain(values.get(2).map(|other| (other, None)));
+                let cases =
+                    [(&values[0], Some(&values[1]))].into_iter().chain(values.get(2).map(|other| (other, None)));
                 lowering.piecewise(&cases.collect::<Vec<_>>())
             }
             "disc" | "rectangle" | "halfplane" | "polygon" => lowering.figure(name, values).map(Value::Set),
@@ -80,7 +84,10 @@ impl<'g> Lowering<'g> {
             "scale" => SetKind::Placed(DAffine2::from_scale(pair.recip()), set),
             "grid" => SetKind::Pattern(Layout::Grid(pair.abs()), set),
             "ring" => SetKind::Pattern(Layout::Ring(count()?), set),
-            "spiral" => SetKind::Pattern(Layout::spiral(count()?, numbers[1], numbers[2], false, numbers[3] * self.radians_per_unit / TAU), set),
+            "spiral" => SetKind::Pattern(
+                Layout::spiral(count()?, numbers[1], numbers[2], false, numbers[3] * self.radians_per_unit / TAU),
+                set,
+            ),
             _ => SetKind::Pattern(Layout::spiral(count()?, 0.0, numbers[1], true, PI * (3.0 - 5f64.sqrt()) / TAU), set),
         }))
     }
@@ -101,7 +108,9 @@ impl<'g> Plane<'g> {
     }
 
     fn rectangle(self, a: DVec2, b: DVec2) -> Rc<Set<'g>> {
-        Set::new(SetKind::Chain([0, 1].into_iter().flat_map(|axis| self.between(axis, a, b, Comparison::AtMost)).collect()))
+        Set::new(SetKind::Chain(
+            [0, 1].into_iter().flat_map(|axis| self.between(axis, a, b, Comparison::AtMost)).collect(),
+        ))
     }
 
     /// Inside by the even-odd rule, together with the edges. The first corner is also the last.
@@ -111,12 +120,15 @@ impl<'g> Plane<'g> {
             let (a, b) = if edge[0].y <= edge[1].y { (edge[0], edge[1]) } else { (edge[1], edge[0]) };
             let side = self.left_of(a, b);
             let chain = |axis: usize, upper: Comparison, comparison: Comparison| {
-                Set::new(SetKind::Chain(self.between(axis, a, b, upper).into_iter().chain([(side, comparison)]).collect()))
+                Set::new(SetKind::Chain(
+                    self.between(axis, a, b, upper).into_iter().chain([(side, comparison)]).collect(),
+                ))
             };
             parts.push(chain(usize::from((b - a).y > (b - a).x.abs()), Comparison::AtMost, Comparison::Equal));
             crossings.extend((a.y < b.y).then(|| chain(1, Comparison::Less, Comparison::Greater)));
         }
-        let (min, max) = corners.iter().fold((corners[0], corners[0]), |(min, max), corner| (min.min(*corner), max.max(*corner)));
+        let (min, max) =
+            corners.iter().fold((corners[0], corners[0]), |(min, max), corner| (min.min(*corner), max.max(*corner)));
         parts.extend((!crossings.is_empty()).then(|| Set::join(Connective::Xor, crossings)));
         Set::join(Connective::And, vec![self.rectangle(min, max), Set::join(Connective::Or, parts)])
     }

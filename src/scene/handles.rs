@@ -66,7 +66,9 @@ impl<'g> Finder<'_, 'g> {
         match &expr.kind {
             _ if self.handles.len() >= MAX_HANDLES => {}
             Kind::Point(x, y) => self.add(expr, 0.0, [Some(x), Some(y)], takes_numbers),
-            Kind::Call { name, arguments, .. } if matches!(name.as_str(), "disc" | "rectangle" | "polygon" | "halfplane") => {
+            Kind::Call { name, arguments, .. }
+                if matches!(name.as_str(), "disc" | "rectangle" | "polygon" | "halfplane") =>
+            {
                 arguments.iter().for_each(|argument| self.search(argument, true));
                 if let ("disc", [centre, radius]) = (name.as_str(), arguments.as_slice())
                     && let Some(length) = self.source(radius, true)
@@ -83,7 +85,9 @@ impl<'g> Finder<'_, 'g> {
 
     fn source(&self, expr: &Expr, takes_numbers: bool) -> Option<Literal> {
         let named = expr.name().and_then(|name| self.lowering.definition(name));
-        named.and_then(|index| slider(self.lowering, self.document, index)).or(literal(expr, self.row).filter(|_| takes_numbers))
+        named
+            .and_then(|index| slider(self.lowering, self.document, index))
+            .or(literal(expr, self.row).filter(|_| takes_numbers))
     }
 
     /// Adds a handle `shift` to the right of `point`.

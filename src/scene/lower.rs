@@ -128,7 +128,9 @@ impl<'g> Lowering<'g> {
         let value = match self.sources[index].statement.as_ref().ok().zip(own.missing.first()) {
             Some((statement, first)) => {
                 let mut span = None;
-                statement.body.visit(&mut |expr| span = span.take().or((expr.name() == Some(first)).then(|| expr.span.clone())));
+                statement
+                    .body
+                    .visit(&mut |expr| span = span.take().or((expr.name() == Some(first)).then(|| expr.span.clone())));
                 Err(Error::unfinished(span.unwrap_or(statement.body.span.clone()), undefined(&own.missing)))
             }
             None => value,
@@ -141,7 +143,10 @@ impl<'g> Lowering<'g> {
     fn statement(&mut self, index: usize) -> Lowered<'g> {
         let Statement { heading, body } = self.sources[index].statement.as_ref().map_err(Clone::clone)?;
         if let Some(name) = heading.name().filter(|name| self.definition(name).is_none()) {
-            return Err(Error::new(0..body.span.start, format!("{name} is defined in more than one row. Rename or remove one.")));
+            return Err(Error::new(
+                0..body.span.start,
+                format!("{name} is defined in more than one row. Rename or remove one."),
+            ));
         }
         let mut scope = Scope::default();
         if body.mentions("θ") {
@@ -153,14 +158,20 @@ impl<'g> Lowering<'g> {
         match heading {
             Heading::Function(_, parameters) if parameters == &["x"] => self.lower(body, &scope),
             Heading::Function(_, parameters) => {
-                if let Some((_, twice)) = parameters.iter().enumerate().find(|(i, name)| parameters[..*i].contains(name)) {
+                if let Some((_, twice)) =
+                    parameters.iter().enumerate().find(|(i, name)| parameters[..*i].contains(name))
+                {
                     return Err(Error::new(0..body.span.start, format!("{twice} is a parameter twice.")));
                 }
                 // Stand-ins check the body, though a call may pass a point or a shape instead.
-                scope.locals.extend(parameters.iter().map(|name| (name.as_str(), Value::Number(self.graph.var(Var::X)))));
-                self.lower(body, &scope).or_else(|error| match error.message.contains(" is needed here") || error.message.contains("must not vary") {
-                    true => Ok(Value::Number(self.graph.number(f64::NAN))),
-                    false => Err(error),
+                scope
+                    .locals
+                    .extend(parameters.iter().map(|name| (name.as_str(), Value::Number(self.graph.var(Var::X)))));
+                self.lower(body, &scope).or_else(|error| {
+                    match error.message.contains(" is needed here") || error.message.contains("must not vary") {
+                        true => Ok(Value::Number(self.graph.number(f64::NAN))),
+                        false => Err(error),
+                    }
                 })
             }
             Heading::Shape(_) => {
@@ -193,7 +204,11 @@ impl<'g> Lowering<'g> {
         }
     }
 
-    pub fn lower_all(&mut self, exprs: impl IntoIterator<Item = &'g Expr>, scope: &Scope<'g>) -> Result<Vec<Value<'g>>, Error> {
+    pub fn lower_all(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'g Expr>,
+        scope: &Scope<'g>,
+    ) -> Result<Vec<Value<'g>>, Error> {
         exprs.into_iter().map(|expr| self.lower(expr, scope)).collect()
     }
 
@@ -203,11 +218,13 @@ impl<'g> Lowering<'g> {
         values: &[Value<'g>],
         mut combine: impl FnMut(&mut Self, &[Value<'g>]) -> Result<Value<'g>, String>,
     ) -> Result<Value<'g>, String> {
-        let lengths = values.iter().filter_map(|value| if let Value::List(items) = value { Some(items.len()) } else { None });
+        let lengths =
+            values.iter().filter_map(|value| if let Value::List(items) = value { Some(items.len()) } else { None });
         let Some(length) = lengths.min() else { return combine(self, values) };
         let item = |index: usize| {
             self.spend(1)?;
-            let pick = |value: &Value<'g>| if let Value::List(items) = value { items[index].clone() } else { value.clone() };
+            let pick =
+                |value: &Value<'g>| if let Value::List(items) = value { items[index].clone() } else { value.clone() };
             combine(self, &values.iter().map(pick).collect::<Vec<_>>())
         };
         (0..length).map(item).collect::<Result<_, _>>().map(Value::List)
@@ -228,7 +245,9 @@ impl<'g> Lowering<'g> {
         }
         let parts = self.lower_all(expr.children(), scope)?;
         match &expr.kind {
-            Kind::List(_) if parts.iter().any(|part| matches!(part, Value::List(_))) => Err("A list cannot hold lists.".into()),
+            Kind::List(_) if parts.iter().any(|part| matches!(part, Value::List(_))) => {
+                Err("A list cannot hold lists.".into())
+            }
             Kind::List(_) => Ok(Value::List(parts.into())),
             Kind::Range(_) => self.range(&parts),
             kind => self.each(&parts, |lowering, parts| lowering.combine(kind, parts)),
@@ -253,7 +272,8 @@ impl<'g> Lowering<'g> {
             Kind::Chain(_, rest) => {
                 self.spend(rest.len())?;
                 let mut operations = rest.iter().zip(&parts[1..]);
-                operations.try_fold(parts[0].clone(), |left, ((operator, _), right)| arithmetic(&left, *operator, right))?
+                operations
+                    .try_fold(parts[0].clone(), |left, ((operator, _), right)| arithmetic(&left, *operator, right))?
             }
             Kind::Power(base, exponent) => Value::Number(match (base.name(), exponent.unbracketed().literal()) {
                 (Some("e"), _) if number(0)?.constant() == Some(E) => number(1)?.then(Op::Exp),
@@ -270,12 +290,16 @@ impl<'g> Lowering<'g> {
                 };
                 Value::Set(Set::new(SetKind::Chain(rest.iter().enumerate().map(link).collect::<Result<_, String>>()?)))
             }
-            Kind::Logic(connective, _) => Value::Set(Set::join(*connective, parts.iter().map(Value::set).collect::<Result<_, _>>()?)),
+            Kind::Logic(connective, _) => {
+                Value::Set(Set::join(*connective, parts.iter().map(Value::set).collect::<Result<_, _>>()?))
+            }
             Kind::Not(_) => Value::Set(Set::new(SetKind::Not(parts[0].set()?))),
             Kind::Point(..) => Value::Point(number(0)?, number(1)?),
             Kind::Braces(items) => {
                 let mut parts = parts.iter();
-                let cases = items.iter().filter_map(|(_, value)| Some((parts.next()?, value.as_ref().and_then(|_| parts.next()))));
+                let cases = items
+                    .iter()
+                    .filter_map(|(_, value)| Some((parts.next()?, value.as_ref().and_then(|_| parts.next()))));
                 self.piecewise(&cases.collect::<Vec<_>>())?
             }
             _ => parts[0].clone(),
@@ -295,7 +319,9 @@ impl<'g> Lowering<'g> {
             let (holds, value) = (condition.indicator()?, value.unwrap_or(&one).resolved()?);
             rest = Some(match (&value, rest) {
                 (_, None) => value.map(|part| holds.select(part, part.number(f64::NAN)))?,
-                (Value::Point(x, y), Some(Value::Point(other_x, other_y))) => Value::Point(holds.select(*x, other_x), holds.select(*y, other_y)),
+                (Value::Point(x, y), Some(Value::Point(other_x, other_y))) => {
+                    Value::Point(holds.select(*x, other_x), holds.select(*y, other_y))
+                }
                 (_, Some(rest)) => Value::Number(holds.select(value.number()?, rest.number()?)),
             });
         }
@@ -312,7 +338,9 @@ impl<'g> Lowering<'g> {
         } else if count > MAX_LIST as f64 {
             return Err(format!("A list holds at most {MAX_LIST} items."));
         }
-        Ok(Value::List((0..count as u32).map(|index| Value::Number(self.graph.number(first + step * f64::from(index)))).collect()))
+        Ok(Value::List(
+            (0..count as u32).map(|index| Value::Number(self.graph.number(first + step * f64::from(index)))).collect(),
+        ))
     }
 
     pub fn name(&mut self, name: &str, expr: &Expr, scope: &Scope<'g>) -> Lowered<'g> {
@@ -353,7 +381,14 @@ impl<'g> Lowering<'g> {
         }
     }
 
-    fn call(&mut self, name: &'g str, primes: usize, arguments: &'g [Expr], expr: &'g Expr, scope: &Scope<'g>) -> Lowered<'g> {
+    fn call(
+        &mut self,
+        name: &'g str,
+        primes: usize,
+        arguments: &'g [Expr],
+        expr: &'g Expr,
+        scope: &Scope<'g>,
+    ) -> Lowered<'g> {
         if primes > 0 {
             return self.primed(name, primes, arguments, expr, scope);
         } else if Function::named(name).is_none() && !self.definitions.contains_key(name) {
@@ -396,7 +431,8 @@ impl<'g> Lowering<'g> {
 
 pub fn miscounted(name: &str, parameters: &str, call: &Expr) -> String {
     let arguments = call.children();
-    let touching = arguments.windows(2).any(|pair| pair[0].span.end + 1 == pair[1].span.start && pair[0].literal().is_some());
+    let touching =
+        arguments.windows(2).any(|pair| pair[0].span.end + 1 == pair[1].span.start && pair[0].literal().is_some());
     format!("Write this as {name}({parameters}).{}", if touching { " Decimals take a point, not a comma." } else { "" })
 }
 
@@ -442,9 +478,8 @@ fn arithmetic<'g>(left: &Value<'g>, operator: Operator, right: &Value<'g>) -> Re
     };
     match (left.resolved()?, op, right.resolved()?) {
         (Value::Point(a, b), Op::Add | Op::Sub, Value::Point(c, d)) => Ok(Value::Point(a.with(op, c), b.with(op, d))),
-        (point @ Value::Point(..), Op::Mul | Op::Div, Value::Number(n)) | (Value::Number(n), Op::Mul, point @ Value::Point(..)) => {
-            point.map(|part| part.with(op, n))
-        }
+        (point @ Value::Point(..), Op::Mul | Op::Div, Value::Number(n))
+        | (Value::Number(n), Op::Mul, point @ Value::Point(..)) => point.map(|part| part.with(op, n)),
         (left, _, right) => Ok(Value::Number(left.number()?.with(op, right.number()?))),
     }
 }

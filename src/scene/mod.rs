@@ -73,7 +73,9 @@ impl Answer {
             Self::Number(value) => number_text(*value, digits),
             Self::Truth(truth) => truth.to_string(),
             Self::Point(point) => format!("({}, {})", number_text(point.x, digits), number_text(point.y, digits)),
-            Self::List(items) => format!("[{}]", items.iter().map(|item| item.text(digits)).collect::<Vec<_>>().join(", ")),
+            Self::List(items) => {
+                format!("[{}]", items.iter().map(|item| item.text(digits)).collect::<Vec<_>>().join(", "))
+            }
         }
     }
 }
@@ -93,7 +95,8 @@ fn statements(texts: &[&str]) -> (Names, Vec<lower::Source>) {
     let names = syntax::names_in(formulas.iter().copied());
     let source = |text: &&str| {
         let statement = syntax::parse(text, &names);
-        let heading = statement.as_ref().map_or_else(|_| syntax::heading(text, &names), |parsed| parsed.heading.clone());
+        let heading =
+            statement.as_ref().map_or_else(|_| syntax::heading(text, &names), |parsed| parsed.heading.clone());
         lower::Source { heading, statement }
     };
     let sources = formulas.iter().map(source).collect();
@@ -150,7 +153,12 @@ fn read(lowering: &mut Lowering<'_>, document: &Document, index: usize) -> Readi
     reading
 }
 
-fn interpret(lowering: &mut Lowering<'_>, document: &Document, index: usize, reading: &mut Reading) -> Result<(), Error> {
+fn interpret(
+    lowering: &mut Lowering<'_>,
+    document: &Document,
+    index: usize,
+    reading: &mut Reading,
+) -> Result<(), Error> {
     let outcome = lowering.start_row(index);
     reading.missing = outcome.missing.clone();
     let value = outcome.value?;
@@ -164,8 +172,10 @@ fn interpret(lowering: &mut Lowering<'_>, document: &Document, index: usize, rea
     for name in plot::unbound(&value) {
         reading.missing.push(name.into());
     }
-    let is_written_out = |expr: &syntax::Expr| expr.literal().is_some() || matches!(expr.kind, Kind::List(_) | Kind::Point(..));
-    let mut parts = body.children().into_iter().chain([body]).flat_map(|part| part.children().into_iter().chain([part]));
+    let is_written_out =
+        |expr: &syntax::Expr| expr.literal().is_some() || matches!(expr.kind, Kind::List(_) | Kind::Point(..));
+    let mut parts =
+        body.children().into_iter().chain([body]).flat_map(|part| part.children().into_iter().chain([part]));
     if value.is_constant() && !matches!(heading, Heading::Function(..)) && !parts.all(is_written_out) {
         reading.answer = Some(answer(lowering, &value, [0.0; 2]).map_err(at_row)?);
     }
@@ -180,7 +190,9 @@ fn interpret(lowering: &mut Lowering<'_>, document: &Document, index: usize, rea
 fn answer<'g>(lowering: &mut Lowering<'g>, value: &Value<'g>, at: [f64; 2]) -> Result<Answer, String> {
     let evaluate = |sym| Tape::plain(sym).value(at);
     Ok(match value.resolved()? {
-        Value::List(items) => Answer::List(items.iter().map(|item| answer(lowering, item, at)).collect::<Result<_, _>>()?),
+        Value::List(items) => {
+            Answer::List(items.iter().map(|item| answer(lowering, item, at)).collect::<Result<_, _>>()?)
+        }
         Value::Point(x, y) => Answer::Point(DVec2::new(evaluate(x), evaluate(y))),
         Value::Set(set) => Answer::Truth(lowering.shape(&set)?.contains(at.into())),
         number => Answer::Number(evaluate(number.number()?)),

@@ -54,7 +54,8 @@ impl Pattern {
         if let Layout::Grid(step) = &mut layout {
             for axis in (0..2).filter(|&axis| !bounds[axis].is_bounded()) {
                 // A stripe is its own copy along its length.
-                let varies = !matches!(*shape, Shape::Atom(_) | Shape::Logic(..)) || shape.any_atom(&mut |atom| atom.tape.reads(axis));
+                let varies = !matches!(*shape, Shape::Atom(_) | Shape::Logic(..))
+                    || shape.any_atom(&mut |atom| atom.tape.reads(axis));
                 if varies && step[axis] != 0.0 {
                     let name = ["x", "y"][axis];
                     return Err(format!("This shape has no end along {name}. Restrict it, or make d{name} 0."));
@@ -83,9 +84,12 @@ impl Pattern {
                     }
                 });
                 let complete = across.1 * up.1 <= limit as f64 || across.1 == 0.0 || up.1 == 0.0;
-                let indices = |(first, count): (f64, f64)| spread(first, count, if complete { limit } else { limit.isqrt() });
+                let indices =
+                    |(first, count): (f64, f64)| spread(first, count, if complete { limit } else { limit.isqrt() });
                 for row in indices(up).filter(|_| across.1 > 0.0) {
-                    copies.extend(indices(across).map(|column| DAffine2::from_translation(-step * DVec2::new(column, row))));
+                    copies.extend(
+                        indices(across).map(|column| DAffine2::from_translation(-step * DVec2::new(column, row))),
+                    );
                 }
                 complete
             }
@@ -93,9 +97,14 @@ impl Pattern {
                 let (place, own, count) = (Polar::of(region), Polar::of(self.bounds), count as f64);
                 let (middle, reach) = (place.bearing - own.bearing, place.spread + own.spread);
                 let first = ((middle - reach.min(0.5)) * count).ceil();
-                let near = if reach >= 0.5 { count } else { (((middle + reach) * count).floor() - first + 1.0).min(count) };
-                let near = if place.radius.lo <= own.radius.hi && own.radius.lo <= place.radius.hi { near } else { 0.0 };
-                copies.extend(spread(first, near, limit).map(|index| DAffine2::from_angle(-TAU * index.rem_euclid(count) / count)));
+                let near =
+                    if reach >= 0.5 { count } else { (((middle + reach) * count).floor() - first + 1.0).min(count) };
+                let near =
+                    if place.radius.lo <= own.radius.hi && own.radius.lo <= place.radius.hi { near } else { 0.0 };
+                copies.extend(
+                    spread(first, near, limit)
+                        .map(|index| DAffine2::from_angle(-TAU * index.rem_euclid(count) / count)),
+                );
                 copies.retain(|copy| overlap(transformed(copy, region), self.bounds));
                 near <= limit as f64
             }
@@ -131,10 +140,19 @@ impl Pattern {
     /// A box around all the copies.
     pub fn extent(&self) -> Region {
         match self.layout {
-            Layout::Grid(step) => [0, 1].map(|axis| self.bounds[axis].widened(if step[axis] == 0.0 { 0.0 } else { f64::INFINITY })),
-            Layout::Ring(_) => [Interval::around(0.0, Polar::of(self.bounds).radius.hi).with_flaws_of(self.bounds[0]); 2],
+            Layout::Grid(step) => {
+                [0, 1].map(|axis| self.bounds[axis].widened(if step[axis] == 0.0 { 0.0 } else { f64::INFINITY }))
+            }
+            Layout::Ring(_) => {
+                [Interval::around(0.0, Polar::of(self.bounds).radius.hi).with_flaws_of(self.bounds[0]); 2]
+            }
             Layout::Spiral(spiral) => self.bounds.map(|side| side.widened(spiral.radii().magnitude())),
         }
+    }
+
+    /// Whether copies are moved without being turned.
+    pub fn only_moves(&self) -> bool {
+        !matches!(self.layout, Layout::Ring(_))
     }
 
     pub fn is_endless(&self) -> bool {
@@ -146,7 +164,11 @@ impl Pattern {
         let centre = DVec2::from_array(self.bounds.map(|side| if side.is_bounded() { side.mid() } else { 0.0 }));
         let Layout::Spiral(spiral) = self.layout else { return centre };
         let radii = spiral.radii().abs();
-        let inner = radii.widened(-(2.0 * self.bounds[0].width().max(self.bounds[1].width())).max(0.01 * radii.width()).min(0.5 * radii.width()));
+        let inner = radii.widened(
+            -(2.0 * self.bounds[0].width().max(self.bounds[1].width()))
+                .max(0.01 * radii.width())
+                .min(0.5 * radii.width()),
+        );
         centre + (point - centre).normalize_or(DVec2::X) * (point - centre).length().max(inner.lo).min(inner.hi)
     }
 
@@ -181,9 +203,14 @@ struct Polar {
 impl Polar {
     fn of([x, y]: Region) -> Self {
         let (centre, size) = (DVec2::new(x.mid(), y.mid()), 0.5 * DVec2::new(x.width(), y.width()).length());
-        let radius = Interval::new(DVec2::new(x.clearance(), y.clearance()).length(), DVec2::new(x.magnitude(), y.magnitude()).length());
+        let radius = Interval::new(
+            DVec2::new(x.clearance(), y.clearance()).length(),
+            DVec2::new(x.magnitude(), y.magnitude()).length(),
+        );
         match size < centre.length() {
-            true => Self { radius, bearing: centre.to_angle() / TAU, spread: (size / centre.length()).asin() / TAU + 1e-15 },
+            true => {
+                Self { radius, bearing: centre.to_angle() / TAU, spread: (size / centre.length()).asin() / TAU + 1e-15 }
+            }
             false => Self { radius, bearing: 0.0, spread: 0.5 },
         }
     }
@@ -224,7 +251,8 @@ impl Spiral {
                 let angle = index.wrapping_mul(self.turn).wrapping_sub(window_start);
                 let Some(skip) = steps_into_window(angle, self.turn, window, last - index) else { break };
                 index += skip;
-                let centre = DVec2::from_angle(index.wrapping_mul(self.turn) as f64 * (TAU / FULL_TURN)) * self.radius(index as f64);
+                let centre = DVec2::from_angle(index.wrapping_mul(self.turn) as f64 * (TAU / FULL_TURN))
+                    * self.radius(index as f64);
                 if offsets[0].contains(centre.x) && offsets[1].contains(centre.y) {
                     copies.push(DAffine2::from_translation(-centre));
                 }
@@ -242,7 +270,8 @@ impl Spiral {
     fn lattice(self, sector: Polar) -> Option<[DVec2; 2]> {
         let radius = sector.radius.hi.min(self.radii().magnitude());
         let outward = if self.by_root { 0.5 * self.growth * self.growth / radius } else { self.growth };
-        let (mut short, mut long) = (DVec2::new(outward, self.turn as f64 * (TAU / FULL_TURN) * radius), DVec2::new(0.0, TAU * radius));
+        let (mut short, mut long) =
+            (DVec2::new(outward, self.turn as f64 * (TAU / FULL_TURN) * radius), DVec2::new(0.0, TAU * radius));
         for _ in 0..64 {
             long -= short * (long.dot(short) / short.length_squared()).round();
             if long.length_squared() >= short.length_squared() {
@@ -257,12 +286,15 @@ impl Spiral {
 /// The fewest steps, up to `most`, after which a wrapping angle is at most `window`.
 fn steps_into_window(angle: u64, step: u64, window: u64, most: u64) -> Option<u64> {
     const QUICKER_TO_COUNT: u64 = 256;
-    let counted = (0..=most.min(QUICKER_TO_COUNT)).find(|&steps| angle.wrapping_add(steps.wrapping_mul(step)) <= window);
+    let counted =
+        (0..=most.min(QUICKER_TO_COUNT)).find(|&steps| angle.wrapping_add(steps.wrapping_mul(step)) <= window);
     if counted.is_some() || most <= QUICKER_TO_COUNT {
         return counted;
     }
     let low = u128::from(angle.wrapping_neg());
-    first_multiple_between(step.into(), 1 << 64, low, low + u128::from(window)).and_then(|steps| u64::try_from(steps).ok()).filter(|&steps| steps <= most)
+    first_multiple_between(step.into(), 1 << 64, low, low + u128::from(window))
+        .and_then(|steps| u64::try_from(steps).ok())
+        .filter(|&steps| steps <= most)
 }
 
 /// The least k with `low <= k · step mod modulus <= high`, in the manner of Euclid's algorithm.

@@ -57,7 +57,8 @@ impl Path {
 /// The letters that would be parameters elsewhere, but here could as well be sliders.
 pub fn unbound(value: &Value<'_>) -> Vec<&'static str> {
     let t = value.uses(Var::T) && !is_point(value);
-    let r = value.uses(Var::RADIUS) && !value.uses(Var::ANGLE) && (value.uses(Var::X) || !matches!(value, Value::Set(_)));
+    let r =
+        value.uses(Var::RADIUS) && !value.uses(Var::ANGLE) && (value.uses(Var::X) || !matches!(value, Value::Set(_)));
     [(t, "t"), (r, "r")].into_iter().filter(|(used, _)| *used).map(|(_, name)| name).collect()
 }
 
@@ -91,9 +92,15 @@ impl<'g> Lowering<'g> {
                 let sweep = if self.radians_per_unit == 1.0 { TAU } else { 360.0 };
                 self.path([*x, *y], var, PathKind::Parametric, &conditions, Some(sweep))?
             }
-            (Value::Number(_), _) if *heading != Heading::None && value.loose_parameter().is_some() && !in_plane => return Ok(None),
-            _ if value.loose_parameter() == Some("θ") => return Err("To draw a polar curve, start the row with r =".into()),
-            _ if value.loose_parameter().is_some() => return Err(undefined(&[value.loose_parameter().unwrap_or_default().into()])),
+            (Value::Number(_), _) if *heading != Heading::None && value.loose_parameter().is_some() && !in_plane => {
+                return Ok(None);
+            }
+            _ if value.loose_parameter() == Some("θ") => {
+                return Err("To draw a polar curve, start the row with r =".into());
+            }
+            _ if value.loose_parameter().is_some() => {
+                return Err(undefined(&[value.loose_parameter().unwrap_or_default().into()]));
+            }
             (Value::Point(x, y), _) if in_plane => {
                 Plot::Flow([self.tape(Tape::plain(*x))?, self.tape(Tape::plain(*y))?], self.mask(conditions)?)
             }
@@ -101,7 +108,9 @@ impl<'g> Lowering<'g> {
                 let point = DVec2::new(x.constant().unwrap_or(f64::NAN), y.constant().unwrap_or(f64::NAN));
                 return Ok((point.is_finite() && self.mask(conditions)?.contains(point)).then_some(Plot::Point(point)));
             }
-            (Value::Number(height), _) if height.uses(Var::Y) => Plot::Field(self.tape(Tape::of_plane(*height))?, self.mask(conditions)?),
+            (Value::Number(height), _) if height.uses(Var::Y) => {
+                Plot::Field(self.tape(Tape::of_plane(*height))?, self.mask(conditions)?)
+            }
             (Value::Number(height), _) if value.uses(Var::X) || matches!(heading, Heading::Function(..)) => {
                 let graph = Set::compare(self.graph.var(Var::Y) - *height, Comparison::Equal);
                 self.relation(&Set::join(Connective::And, [graph].into_iter().chain(conditions).collect()))?
@@ -129,20 +138,36 @@ impl<'g> Lowering<'g> {
                 } else if let Some(width) = excess.solved_for(Var::X) {
                     return self.path([width, y], Var::Y, PathKind::Graph(1), &regions, None);
                 }
-            } else if let Some(radius) = excess.solved_for(Var::RADIUS).filter(|radius| !radius.uses(Var::X) && !radius.uses(Var::Y)) {
+            } else if let Some(radius) =
+                excess.solved_for(Var::RADIUS).filter(|radius| !radius.uses(Var::X) && !radius.uses(Var::Y))
+            {
                 let radians = angle * self.radians_per_unit;
                 let point = [Op::Cos, Op::Sin].map(|op| radius * radians.then(op));
                 // A closed curve is drawn once.
                 let mut sweeps = (1..12).map(|halves| PI * f64::from(halves) / self.radians_per_unit);
                 let sweep = sweeps.find(|&sweep| regions.is_empty() && repeats(&point, sweep));
-                let regions: Vec<_> = regions.iter().map(|region| region.map(&|sym| sym.substitute(&[(Var::RADIUS, radius)]))).collect();
-                return self.path(point, Var::ANGLE, PathKind::Parametric, &regions, sweep.or(Some(DEFAULT_SWEEP / self.radians_per_unit)));
+                let regions: Vec<_> =
+                    regions.iter().map(|region| region.map(&|sym| sym.substitute(&[(Var::RADIUS, radius)]))).collect();
+                return self.path(
+                    point,
+                    Var::ANGLE,
+                    PathKind::Parametric,
+                    &regions,
+                    sweep.or(Some(DEFAULT_SWEEP / self.radians_per_unit)),
+                );
             }
         }
         Ok(Plot::Shape(self.shape(set)?))
     }
 
-    fn path(&mut self, mut point: [Sym<'g>; 2], var: Var, kind: PathKind, conditions: &[Rc<Set<'g>>], sweep: Option<f64>) -> Result<Plot, String> {
+    fn path(
+        &mut self,
+        mut point: [Sym<'g>; 2],
+        var: Var,
+        kind: PathKind,
+        conditions: &[Rc<Set<'g>>],
+        sweep: Option<f64>,
+    ) -> Result<Plot, String> {
         let whole = Set::new(SetKind::Logic(Connective::And, conditions.to_vec()));
         let bounds = whole.bounds_of(var);
         if !conditions.is_empty() {

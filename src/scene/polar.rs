@@ -18,7 +18,13 @@ const SEAM: f64 = 1.0;
 
 /// A parameter's range: `bounds` where they are finite, else `sweep` long and from 0 if it can be.
 pub fn parameter_range([from, to]: [f64; 2], sweep: f64) -> [f64; 2] {
-    let from = if from.is_finite() { from } else if to > 0.0 { 0.0 } else { to - sweep };
+    let from = if from.is_finite() {
+        from
+    } else if to > 0.0 {
+        0.0
+    } else {
+        to - sweep
+    };
     [from, if to.is_finite() { to } else { from.max(0.0) + sweep }]
 }
 
@@ -27,9 +33,12 @@ pub fn repeats(expressions: &[Sym<'_>], period: f64) -> bool {
     expressions.iter().all(|&sym| {
         let others = [Var::X, Var::Y, Var::RADIUS].map(|var| (var, sym.number(0.7 + 0.31 * f64::from(var.0))));
         let tape = Tape::of_one(sym.substitute(&others), Var::ANGLE);
-        let pairs = (0..24).map(|index| [0.0, period].map(|shift| tape.value([period * 0.0431 * f64::from(index) + 0.1 + shift; 2])));
+        let pairs = (0..24)
+            .map(|index| [0.0, period].map(|shift| tape.value([period * 0.0431 * f64::from(index) + 0.1 + shift; 2])));
         let pairs: Vec<[f64; 2]> = pairs.filter(|pair| !pair.iter().all(|value| value.is_nan())).collect();
-        sym.is_wave_in(Var::ANGLE) && !pairs.is_empty() && pairs.iter().all(|[a, b]| (a - b).abs() <= 1e-11 * a.abs().max(b.abs()) + 1e-14)
+        sym.is_wave_in(Var::ANGLE)
+            && !pairs.is_empty()
+            && pairs.iter().all(|[a, b]| (a - b).abs() <= 1e-11 * a.abs().max(b.abs()) + 1e-14)
     })
 }
 
@@ -40,7 +49,9 @@ impl<'g> Lowering<'g> {
             SetKind::Logic(Connective::And, parts) => parts.clone(),
             _ => vec![set.clone()],
         };
-        let limits_angle = |part: &Rc<Set<'g>>| part.uses(Var::ANGLE) && ![Var::RADIUS, Var::X, Var::Y].iter().any(|&var| part.uses(var));
+        let limits_angle = |part: &Rc<Set<'g>>| {
+            part.uses(Var::ANGLE) && ![Var::RADIUS, Var::X, Var::Y].iter().any(|&var| part.uses(var))
+        };
         let (mut angles, others): (Vec<_>, Vec<_>) = parts.into_iter().partition(limits_angle);
         angles.extend_from_slice(outer);
         let (mut shapes, mut angles_applied) = (Vec::new(), angles.is_empty());
@@ -68,7 +79,8 @@ impl<'g> Lowering<'g> {
         let bearing = (y * SEAM.cos() - x * SEAM.sin()).with(Op::Atan2, x * SEAM.cos() + y * SEAM.sin());
         let mut conditions = angles.to_vec();
         let excesses: Vec<Sym<'g>> = links.iter().map(|(excess, _)| *excess).collect();
-        let is_periodic = angles.is_empty() && (!excesses.iter().any(|excess| excess.uses(Var::ANGLE)) || repeats(&excesses, TAU / unit));
+        let is_periodic = angles.is_empty()
+            && (!excesses.iter().any(|excess| excess.uses(Var::ANGLE)) || repeats(&excesses, TAU / unit));
         let typed = Set::new(SetKind::Logic(Connective::And, conditions.clone())).bounds_of(Var::ANGLE);
         let [from, to] = parameter_range(typed, DEFAULT_SWEEP / unit);
         if (to - from) * unit > MAX_TURNS * TAU {
@@ -76,14 +88,25 @@ impl<'g> Lowering<'g> {
         }
         let angle = self.graph.var(Var::ANGLE);
         let defaults = [(typed[0], angle - from, Comparison::AtLeast), (typed[1], angle - to, Comparison::AtMost)];
-        conditions.extend(defaults.iter().filter(|(typed, ..)| !is_periodic && typed.is_infinite()).map(|limit| Set::compare(limit.1, limit.2)));
+        conditions.extend(
+            defaults
+                .iter()
+                .filter(|(typed, ..)| !is_periodic && typed.is_infinite())
+                .map(|limit| Set::compare(limit.1, limit.2)),
+        );
 
         let half_turns = |angle: f64| (angle * unit - SEAM) / PI;
-        let halves = if is_periodic { 0..=1 } else { (half_turns(from) - 1.0).ceil() as i64..=(half_turns(to) + 1.0).floor() as i64 };
+        let halves = if is_periodic {
+            0..=1
+        } else {
+            (half_turns(from) - 1.0).ceil() as i64..=(half_turns(to) + 1.0).floor() as i64
+        };
         let mut shapes = Vec::new();
         for half in halves {
             let is_opposite = half % 2 != 0;
-            let Some(links) = (if is_opposite { through_the_origin(links) } else { Some(links.to_vec()) }) else { continue };
+            let Some(links) = (if is_opposite { through_the_origin(links) } else { Some(links.to_vec()) }) else {
+                continue;
+            };
             let values = [
                 (Var::RADIUS, if is_opposite { -radius } else { radius }),
                 (Var::ANGLE, (bearing + (SEAM + PI * half as f64)) / unit),

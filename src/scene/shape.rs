@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::BitOr;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DMat2, DVec2};
 
 use super::Pattern;
 use crate::math::{Interval, Tape};
@@ -57,7 +57,12 @@ impl Signs {
 
     #[inline]
     pub fn of(value: f64) -> Self {
-        Self(u8::from(value < 0.0) | u8::from(value == 0.0) << 1 | u8::from(value > 0.0) << 2 | u8::from(value.is_nan()) << 3)
+        Self(
+            u8::from(value < 0.0)
+                | u8::from(value == 0.0) << 1
+                | u8::from(value > 0.0) << 2
+                | u8::from(value.is_nan()) << 3,
+        )
     }
 
     /// The states that a function with this range may take.
@@ -90,11 +95,15 @@ impl BitOr for Signs {
 }
 
 /// A box that holds the image of `region`.
+#[inline]
 pub fn transformed(transform: &DAffine2, [x, y]: Region) -> Region {
-    [0, 1].map(|axis| {
-        let row = transform.matrix2.row(axis);
-        (x * row.x + y * row.y) + Interval::point(transform.translation[axis])
-    })
+    let DAffine2 { matrix2, translation } = transform;
+    let turned = if *matrix2 == DMat2::IDENTITY {
+        [x, y]
+    } else {
+        [0, 1].map(|axis| x * matrix2.row(axis).x + y * matrix2.row(axis).y)
+    };
+    [turned[0] + Interval::point(translation.x), turned[1] + Interval::point(translation.y)]
 }
 
 impl Shape {
@@ -104,7 +113,11 @@ impl Shape {
         self.decide(region, 4096, &|atom, region| {
             let (range, value) = (atom.tape.value(region), atom.tape.value(region.map(Interval::mid)));
             let is_zero = range.is_unbroken() && range.contains(0.0);
-            Some(atom.holds.meets(if range.is_unbroken() && !is_zero { Signs::within(range) } else { Signs::of(if is_zero { 0.0 } else { value }) }))
+            Some(atom.holds.meets(if range.is_unbroken() && !is_zero {
+                Signs::within(range)
+            } else {
+                Signs::of(if is_zero { 0.0 } else { value })
+            }))
         }) == Some(true)
     }
 
@@ -118,7 +131,9 @@ impl Shape {
         match self {
             Self::Atom(atom) => test(atom, region),
             Self::Not(part) => part.decide(region, limit, test).map(|truth| !truth),
-            Self::Logic(connective, parts) => join(*connective, parts.iter().map(|part| part.decide(region, limit, test))),
+            Self::Logic(connective, parts) => {
+                join(*connective, parts.iter().map(|part| part.decide(region, limit, test)))
+            }
             Self::Placed(own_from_outer, part) => part.decide(transformed(own_from_outer, region), limit, test),
             Self::Pattern(pattern) => {
                 let (copies, complete) = pattern.copies(region, limit);
@@ -162,7 +177,11 @@ impl Shape {
             let before = region;
             for (axis, direction) in ends {
                 let Some(end) = self.extreme(region, axis, direction) else { return [Interval::UNDEFINED; 2] };
-                region[axis] = if direction < 0.0 { Interval::new(end, region[axis].hi) } else { Interval::new(region[axis].lo, end) };
+                region[axis] = if direction < 0.0 {
+                    Interval::new(end, region[axis].hi)
+                } else {
+                    Interval::new(region[axis].lo, end)
+                };
             }
             if (0..2).all(|axis| region[axis].width() >= 0.8 * before[axis].width()) {
                 break;

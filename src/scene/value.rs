@@ -45,11 +45,15 @@ impl<'g> Set<'g> {
         let (links, parts): (&[_], &[Rc<Self>]) = match &kind {
             SetKind::Chain(links) => (links, &[]),
             SetKind::Logic(_, parts) => (&[], parts),
-            SetKind::Not(part) | SetKind::Placed(_, part) | SetKind::Pattern(_, part) => (&[], std::slice::from_ref(part)),
+            SetKind::Not(part) | SetKind::Placed(_, part) | SetKind::Pattern(_, part) => {
+                (&[], std::slice::from_ref(part))
+            }
         };
         let is_moved = matches!(kind, SetKind::Placed(..) | SetKind::Pattern(..));
         let uses = COORDINATES.map(|var| {
-            links.iter().any(|(excess, _)| excess.uses(var)) || parts.iter().any(|part| part.uses(var)) || (is_moved && var == Var::X)
+            links.iter().any(|(excess, _)| excess.uses(var))
+                || parts.iter().any(|part| part.uses(var))
+                || (is_moved && var == Var::X)
         });
         let size = parts.iter().fold(links.len(), |size, part| size.saturating_add(part.size));
         let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
@@ -88,9 +92,13 @@ impl<'g> Set<'g> {
     /// The same logic with each expression rewritten. Moved parts keep their own coordinates.
     pub fn map(self: &Rc<Self>, rewrite: &impl Fn(Sym<'g>) -> Sym<'g>) -> Rc<Self> {
         Self::new(match &self.kind {
-            SetKind::Chain(links) => SetKind::Chain(links.iter().map(|&(excess, comparison)| (rewrite(excess), comparison)).collect()),
+            SetKind::Chain(links) => {
+                SetKind::Chain(links.iter().map(|&(excess, comparison)| (rewrite(excess), comparison)).collect())
+            }
             SetKind::Not(part) => SetKind::Not(part.map(rewrite)),
-            SetKind::Logic(connective, parts) => SetKind::Logic(*connective, parts.iter().map(|part| part.map(rewrite)).collect()),
+            SetKind::Logic(connective, parts) => {
+                SetKind::Logic(*connective, parts.iter().map(|part| part.map(rewrite)).collect())
+            }
             SetKind::Placed(..) | SetKind::Pattern(..) => return self.clone(),
         })
     }
@@ -106,9 +114,13 @@ impl<'g> Set<'g> {
             parts.into_iter().reduce(pair).ok_or_else(|| "This condition is empty.".to_owned())
         };
         match &self.kind {
-            SetKind::Chain(links) => join(Connective::And, links.iter().map(|&(excess, comparison)| holds(excess, comparison)).collect()),
+            SetKind::Chain(links) => {
+                join(Connective::And, links.iter().map(|&(excess, comparison)| holds(excess, comparison)).collect())
+            }
             SetKind::Not(part) => Ok(not(part.indicator()?)),
-            SetKind::Logic(connective, parts) => join(*connective, parts.iter().map(|part| part.indicator()).collect::<Result<_, _>>()?),
+            SetKind::Logic(connective, parts) => {
+                join(*connective, parts.iter().map(|part| part.indicator()).collect::<Result<_, _>>()?)
+            }
             SetKind::Placed(own_from_outer, part) => {
                 let inner = part.indicator()?;
                 let (x, y) = (inner.graph.var(Var::X), inner.graph.var(Var::Y));
@@ -118,7 +130,9 @@ impl<'g> Set<'g> {
                 });
                 Ok(inner.substitute(&[(Var::X, own_x), (Var::Y, own_y)]))
             }
-            SetKind::Pattern(..) => Err("A pattern can restrict a shape or a field, but cannot be a formula's condition.".into()),
+            SetKind::Pattern(..) => {
+                Err("A pattern can restrict a shape or a field, but cannot be a formula's condition.".into())
+            }
         }
     }
 
@@ -139,9 +153,10 @@ impl<'g> Set<'g> {
         match &self.kind {
             SetKind::Chain(links) => links.iter().filter_map(link).fold(free, both),
             SetKind::Logic(Connective::And, parts) => parts.iter().map(|part| part.bounds_of(var)).fold(free, both),
-            SetKind::Logic(_, parts) => {
-                parts.iter().map(|part| part.bounds_of(var)).fold([free[1], free[0]], |a, b| [a[0].min(b[0]), a[1].max(b[1])])
-            }
+            SetKind::Logic(_, parts) => parts
+                .iter()
+                .map(|part| part.bounds_of(var))
+                .fold([free[1], free[0]], |a, b| [a[0].min(b[0]), a[1].max(b[1])]),
             _ => free,
         }
     }
@@ -202,7 +217,9 @@ impl<'g> Value<'g> {
     pub fn number(&self) -> Result<Sym<'g>, String> {
         match self.resolved()? {
             Self::Number(number) => Ok(number),
-            Self::Point(..) => Err("A number is needed here, not a point. P.x and P.y give a point's coordinates.".into()),
+            Self::Point(..) => {
+                Err("A number is needed here, not a point. P.x and P.y give a point's coordinates.".into())
+            }
             Self::Set(_) => Err("A number is needed here. Shapes combine with and, or, xor and not.".into()),
             _ => Err("A number is needed here, not a list.".into()),
         }

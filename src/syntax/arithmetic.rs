@@ -56,9 +56,12 @@ impl Sequence {
                     let operand = index.parse().ok().and_then(|index: usize| self.operands[index].take());
                     operand.map(|(before, expr)| Branch { before, expr, depth: 0 })
                 }
-                Token::Binary(operation) => stack.pop().zip(stack.pop()).map(|(right, left)| joined(left, operation, right)),
+                Token::Binary(operation) => {
+                    stack.pop().zip(stack.pop()).map(|(right, left)| joined(left, operation, right))
+                }
                 _ => stack.pop().map(|Branch { before, expr, depth }| {
-                    let sign = signs.iter().rposition(|sign| sign.start <= expr.span.start).map(|index| signs.remove(index));
+                    let sign =
+                        signs.iter().rposition(|sign| sign.start <= expr.span.start).map(|index| signs.remove(index));
                     let span = sign.map_or(expr.span.start, |sign| sign.start)..expr.span.end;
                     Branch { before, expr: Expr { span, kind: Kind::Negate(Box::new(expr)) }, depth: depth + 1 }
                 }),

@@ -92,7 +92,8 @@ pub(super) fn split<'a>(letters: &'a [Letter], names: &Names) -> (Heading, &'a [
 fn read(cursor: &mut Cursor<'_>, names: &Names) -> Option<Heading> {
     let name = cursor.word()?;
     let builtin = Scope { names: &Names::default(), parameters: &[] }.known(&name);
-    let is_free = !names::FIXED.contains(&name.as_str()) && !matches!(builtin, Some(Word::Function(_) | Word::Callable(_)));
+    let is_free =
+        !names::FIXED.contains(&name.as_str()) && !matches!(builtin, Some(Word::Function(_) | Word::Callable(_)));
     let after_name = cursor.0;
     if cursor.eat(':') && !cursor.eat('=') {
         return is_free.then_some(Heading::Shape(name));
@@ -106,7 +107,8 @@ fn read(cursor: &mut Cursor<'_>, names: &Names) -> Option<Heading> {
     let scope = Scope { names, parameters: &[] };
     let run: Vec<char> = name.chars().collect();
     let is_product = !names.contains(&name) && scope.split(&run).iter().all(Option::is_some);
-    let is_word = (run.len() >= 3 || !parameters.is_empty() || name.contains(|c: char| !c.is_alphabetic())) && !is_product;
+    let is_word =
+        (run.len() >= 3 || !parameters.is_empty() || name.contains(|c: char| !c.is_alphabetic())) && !is_product;
     if !is_free || matches!(name.as_str(), "X" | "Y") || !(is_short(&name) || is_word) {
         None
     } else if !parameters.is_empty() {

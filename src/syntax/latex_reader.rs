@@ -15,21 +15,100 @@ pub fn to_plain(letters: &[Letter]) -> Result<Vec<Letter>, Error> {
 }
 
 pub(super) const COMMANDS: &[(&str, &str)] = &[
-    ("pi", "π"), ("tau", "τ"), ("theta", "θ"), ("vartheta", "θ"), ("alpha", "α"), ("beta", "β"), ("gamma", "γ"),
-    ("delta", "δ"), ("epsilon", "ε"), ("varepsilon", "ε"), ("zeta", "ζ"), ("eta", "η"), ("kappa", "κ"),
-    ("lambda", "λ"), ("mu", "μ"), ("nu", "ν"), ("xi", "ξ"), ("rho", "ρ"), ("sigma", "σ"), ("phi", "φ"),
-    ("varphi", "φ"), ("chi", "χ"), ("psi", "ψ"), ("omega", "ω"), ("infty", "∞"), ("Gamma", "gamma"),
-    ("cdot", "*"), ("times", "*"), ("ast", "*"), ("div", "/"), ("bmod", "%"), ("%", "%"), ("pm", "±"),
-    ("le", "<="), ("leq", "<="), ("leqslant", "<="), ("ge", ">="), ("geq", ">="), ("geqslant", ">="),
-    ("ne", "≠"), ("neq", "≠"), ("lt", "<"), ("gt", ">"), ("prime", "'"), ("circ", "°"), ("degree", "°"),
-    ("land", " and "), ("wedge", " and "), ("cap", " and "), ("lor", " or "), ("vee", " or "), ("cup", " or "),
-    ("oplus", " xor "), ("veebar", " xor "), ("neg", " not "), ("lnot", " not "),
-    ("ldots", "..."), ("dots", "..."), ("cdots", "..."), ("{", "{"), ("}", "}"), ("lbrace", "{"), ("rbrace", "}"),
-    ("lbrack", "["), ("rbrack", "]"), ("vert", "|"), ("lvert", "|"), ("rvert", "|"), ("mid", "|"),
-    ("lfloor", "⌊"), ("rfloor", "⌋"), ("lceil", "⌈"), ("rceil", "⌉"),
-    (" ", " "), (",", " "), (";", " "), (":", " "), ("quad", " "), ("qquad", " "), ("space", " "),
-    ("!", ""), ("(", ""), (")", ""), ("[", ""), ("]", ""), ("\\", ""), ("displaystyle", ""), ("limits", ""),
-    ("big", ""), ("Big", ""), ("bigl", ""), ("bigr", ""), ("Bigl", ""), ("Bigr", ""),
+    ("pi", "π"),
+    ("tau", "τ"),
+    ("theta", "θ"),
+    ("vartheta", "θ"),
+    ("alpha", "α"),
+    ("beta", "β"),
+    ("gamma", "γ"),
+    ("delta", "δ"),
+    ("epsilon", "ε"),
+    ("varepsilon", "ε"),
+    ("zeta", "ζ"),
+    ("eta", "η"),
+    ("kappa", "κ"),
+    ("lambda", "λ"),
+    ("mu", "μ"),
+    ("nu", "ν"),
+    ("xi", "ξ"),
+    ("rho", "ρ"),
+    ("sigma", "σ"),
+    ("phi", "φ"),
+    ("varphi", "φ"),
+    ("chi", "χ"),
+    ("psi", "ψ"),
+    ("omega", "ω"),
+    ("infty", "∞"),
+    ("Gamma", "gamma"),
+    ("cdot", "*"),
+    ("times", "*"),
+    ("ast", "*"),
+    ("div", "/"),
+    ("bmod", "%"),
+    ("%", "%"),
+    ("pm", "±"),
+    ("le", "<="),
+    ("leq", "<="),
+    ("leqslant", "<="),
+    ("ge", ">="),
+    ("geq", ">="),
+    ("geqslant", ">="),
+    ("ne", "≠"),
+    ("neq", "≠"),
+    ("lt", "<"),
+    ("gt", ">"),
+    ("prime", "'"),
+    ("circ", "°"),
+    ("degree", "°"),
+    ("land", " and "),
+    ("wedge", " and "),
+    ("cap", " and "),
+    ("lor", " or "),
+    ("vee", " or "),
+    ("cup", " or "),
+    ("oplus", " xor "),
+    ("veebar", " xor "),
+    ("neg", " not "),
+    ("lnot", " not "),
+    ("ldots", "..."),
+    ("dots", "..."),
+    ("cdots", "..."),
+    ("{", "{"),
+    ("}", "}"),
+    ("lbrace", "{"),
+    ("rbrace", "}"),
+    ("lbrack", "["),
+    ("rbrack", "]"),
+    ("vert", "|"),
+    ("lvert", "|"),
+    ("rvert", "|"),
+    ("mid", "|"),
+    ("lfloor", "⌊"),
+    ("rfloor", "⌋"),
+    ("lceil", "⌈"),
+    ("rceil", "⌉"),
+    (" ", " "),
+    (",", " "),
+    (";", " "),
+    (":", " "),
+    ("quad", " "),
+    ("qquad", " "),
+    ("space", " "),
+    ("!", ""),
+    ("(", ""),
+    (")", ""),
+    ("[", ""),
+    ("]", ""),
+    ("\\", ""),
+    ("displaystyle", ""),
+    ("limits", ""),
+    ("big", ""),
+    ("Big", ""),
+    ("bigl", ""),
+    ("bigr", ""),
+    ("Bigl", ""),
+    ("Bigr", ""),
 ];
 
 #[derive(Clone, Debug)]
@@ -60,7 +139,8 @@ impl Item {
 
     /// How this item changes the depth of brackets.
     fn depth_change(&self) -> i32 {
-        i32::from(matches!(self.text(), "(" | "[" | "{" | "abs(" | "⌊" | "⌈")) - i32::from(matches!(self.text(), ")" | "]" | "}" | "⌋" | "⌉"))
+        i32::from(matches!(self.text(), "(" | "[" | "{" | "abs(" | "⌊" | "⌈"))
+            - i32::from(matches!(self.text(), ")" | "]" | "}" | "⌋" | "⌉"))
     }
 
     fn ends_term(&self) -> bool {
@@ -81,7 +161,8 @@ fn items(letters: &mut Peekable<Iter<'_, Letter>>, opening: Option<&Span>, depth
             '$' | '&' => continue,
             '~' => Piece::Text(" ".into()),
             '\\' => {
-                let mut name: Vec<&Letter> = std::iter::from_fn(|| letters.next_if(|next| next.value.is_ascii_alphabetic())).collect();
+                let mut name: Vec<&Letter> =
+                    std::iter::from_fn(|| letters.next_if(|next| next.value.is_ascii_alphabetic())).collect();
                 if name.is_empty() {
                     name.extend(letters.next());
                 } else {
@@ -96,7 +177,9 @@ fn items(letters: &mut Peekable<Iter<'_, Letter>>, opening: Option<&Span>, depth
         };
         if let Some(fence) = list.pop_if(|last| last.is_command("left") || last.is_command("right")) {
             match &piece {
-                Piece::Text(bar) if bar == "|" => piece = Piece::Text(if fence.is_command("left") { "abs(" } else { ")" }.into()),
+                Piece::Text(bar) if bar == "|" => {
+                    piece = Piece::Text(if fence.is_command("left") { "abs(" } else { ")" }.into())
+                }
                 Piece::Text(dot) if dot == "." => continue,
                 _ => {}
             }
@@ -120,7 +203,8 @@ fn text_of(letters: &[Letter]) -> String {
 
 /// Whether these letters need no brackets around them: one symbol or one number.
 fn is_atom(letters: &[Letter]) -> bool {
-    letters.len() == 1 || (!letters.is_empty() && letters.iter().all(|letter| letter.value.is_ascii_digit() || letter.is('.')))
+    letters.len() == 1
+        || (!letters.is_empty() && letters.iter().all(|letter| letter.value.is_ascii_digit() || letter.is('.')))
 }
 
 impl<'a> Writer<'a> {
@@ -220,14 +304,21 @@ impl<'a> Writer<'a> {
                 let (is_name, argument) = (script == "_" && !text_of(&self.out).ends_with("log"), self.argument()?);
                 let is_mark = argument.iter().all(|letter| matches!(letter.value, '°' | '\''));
                 self.write(if is_mark { "" } else { script });
-                if is_name || is_mark { self.out.extend(argument) } else { self.write_operand(argument) }
+                if is_name || is_mark {
+                    self.out.extend(argument)
+                } else {
+                    self.write_operand(argument)
+                }
                 let on_function = text_of(&self.out).rsplit(script).nth(1).is_some_and(|stem| {
-                    crate::math::Function::named(stem.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or("")).is_some()
+                    crate::math::Function::named(stem.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or(""))
+                        .is_some()
                 });
                 self.part_from_next(if on_function { " " } else { "*" });
             }
             // LaTeX has no 2e3 notation.
-            (_, "e") if self.out.last().is_some_and(|last| last.value.is_ascii_digit()) && !self.next_is("^") => self.write(" e"),
+            (_, "e") if self.out.last().is_some_and(|last| last.value.is_ascii_digit()) && !self.next_is("^") => {
+                self.write(" e")
+            }
             (_, "abs(" | "gamma") => {
                 self.part_from_letters();
                 self.write(item.text());
@@ -270,7 +361,12 @@ impl<'a> Writer<'a> {
                 self.write(name);
                 self.part_from_next(" ");
             }
-            _ => return Err(Error::unfinished(self.span.clone(), format!("The LaTeX command \\{name} is not known here."))),
+            _ => {
+                return Err(Error::unfinished(
+                    self.span.clone(),
+                    format!("The LaTeX command \\{name} is not known here."),
+                ));
+            }
         }
         Ok(())
     }
@@ -284,9 +380,16 @@ impl<'a> Writer<'a> {
         }
         let starts_term = text_of(&self.out).trim_end().chars().last().is_none_or(|last| "+-=<>(,:[{".contains(last));
         let ends_term = self.rest.first().is_none_or(|next| next.ends_term() || next.depth_change() < 0);
-        let follows_function = text_of(&self.out).rsplit(|c: char| !c.is_ascii_alphabetic()).next().is_some_and(|word| word.len() == 1);
+        let follows_function =
+            text_of(&self.out).rsplit(|c: char| !c.is_ascii_alphabetic()).next().is_some_and(|word| word.len() == 1);
         let stands_alone = starts_term && ends_term;
-        self.write(if stands_alone { "" } else if follows_function { " (" } else { "(" });
+        self.write(if stands_alone {
+            ""
+        } else if follows_function {
+            " ("
+        } else {
+            "("
+        });
         self.write_operand(above);
         self.write("/");
         self.write_operand(below);
@@ -297,7 +400,8 @@ impl<'a> Writer<'a> {
     fn big_operator(&mut self, name: &str) -> Result<(), Error> {
         let span = self.span.clone();
         let example = if name == "int" { "_{0}^{1}t\\ dt" } else { "_{n=1}^{9}n" };
-        let incomplete = || Error::unfinished(span.clone(), format!("Write it with its limits, as in \\{name}{example}."));
+        let incomplete =
+            || Error::unfinished(span.clone(), format!("Write it with its limits, as in \\{name}{example}."));
         let (mut from, mut to) = (None, None);
         for _ in 0..2 {
             self.take_until(|index, rest| !matches!(&rest[index].piece, Piece::Text(text) if text.is_empty()));
@@ -311,13 +415,17 @@ impl<'a> Writer<'a> {
         let (variable, body) = if name == "int" {
             let mut open = 1;
             let body = self.take_until(|index, rest| {
-                let is_d = |item: &Item| item.text() == "d" || matches!(&item.piece, Piece::Group(d) if d.len() == 1 && d[0].text() == "d");
-                let differential = is_d(&rest[index]) && rest.get(index + 1).is_some_and(|next| next.text().starts_with(char::is_alphabetic));
+                let is_d = |item: &Item| {
+                    item.text() == "d" || matches!(&item.piece, Piece::Group(d) if d.len() == 1 && d[0].text() == "d")
+                };
+                let differential = is_d(&rest[index])
+                    && rest.get(index + 1).is_some_and(|next| next.text().starts_with(char::is_alphabetic));
                 open += i32::from(rest[index].is_command("int")) - i32::from(differential);
                 open == 0
             });
             let body = body.split_last().filter(|(last, _)| last.is_command("mathrm")).map_or(body, |(_, body)| body);
-            let differential = self.rest.split_off(..2).filter(|items| items[0].depth_change() == 0).ok_or_else(incomplete)?;
+            let differential =
+                self.rest.split_off(..2).filter(|items| items[0].depth_change() == 0).ok_or_else(incomplete)?;
             (self.inner(&differential[1..])?, body)
         } else {
             let equals = from.iter().position(|letter| letter.is('=')).ok_or_else(incomplete)?;

@@ -54,21 +54,36 @@ fn latex(expr: &Expr) -> String {
         Kind::Degrees(inner) => format!("{}^{{\\circ}}", latex(inner)),
         Kind::Coordinate(point, axis) => format!("{}.{}", latex(point), ["x", "y"][*axis]),
         Kind::Call { name: function, primes, arguments } => call(function, *primes, arguments),
-        Kind::Derivative { variable, order, body } => format!("\\frac{{d}}{{d{}}}", name(variable)).repeat(*order) + &latex(body),
-        Kind::Compare(first, rest) => latex(first) + &joined(rest, "", |(comparison, side)| match comparison {
-            Comparison::Unequal => "\\ne ",
-            Comparison::AtMost => "\\le ",
-            Comparison::AtLeast => "\\ge ",
-            plain => plain.symbol(),
-        }.to_owned() + &latex(side)),
-        Kind::Logic(connective, parts) => joined(parts, match connective {
-            Connective::And => "\\land ",
-            Connective::Or => "\\lor ",
-            Connective::Xor => "\\oplus ",
-        }, latex),
+        Kind::Derivative { variable, order, body } => {
+            format!("\\frac{{d}}{{d{}}}", name(variable)).repeat(*order) + &latex(body)
+        }
+        Kind::Compare(first, rest) => {
+            latex(first)
+                + &joined(rest, "", |(comparison, side)| {
+                    match comparison {
+                        Comparison::Unequal => "\\ne ",
+                        Comparison::AtMost => "\\le ",
+                        Comparison::AtLeast => "\\ge ",
+                        plain => plain.symbol(),
+                    }
+                    .to_owned()
+                        + &latex(side)
+                })
+        }
+        Kind::Logic(connective, parts) => joined(
+            parts,
+            match connective {
+                Connective::And => "\\land ",
+                Connective::Or => "\\lor ",
+                Connective::Xor => "\\oplus ",
+            },
+            latex,
+        ),
         Kind::Not(inner) => format!("\\lnot {}", latex(inner)),
         Kind::Braces(items) => {
-            let item = |(first, value): &(Expr, Option<Expr>)| latex(first) + &joined(value.as_slice(), "", |value| format!(":{}", latex(value)));
+            let item = |(first, value): &(Expr, Option<Expr>)| {
+                latex(first) + &joined(value.as_slice(), "", |value| format!(":{}", latex(value)))
+            };
             format!("\\left\\{{{}\\right\\}}", joined(items, ",", item))
         }
         Kind::Restrict(body, braces) => latex(body) + &latex(braces),

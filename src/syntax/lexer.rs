@@ -62,7 +62,8 @@ pub fn letters(text: &str) -> Result<Vec<Letter>, Error> {
             '¼'..='¾' | '⅐'..='⅞' => "(".chars().chain(typed.nfkc().map(plain)).chain([')']).for_each(push),
             'º' | '˚' => push('°'),
             _ => {
-                let (raised, lowered) = (if starts(SUPERSCRIPTS) { "^(" } else { "" }, starts(SUBSCRIPTS).then_some('_'));
+                let (raised, lowered) =
+                    (if starts(SUPERSCRIPTS) { "^(" } else { "" }, starts(SUBSCRIPTS).then_some('_'));
                 let next = &text[span.end..];
                 let parts_digits = ends(SUBSCRIPTS, next) && next.starts_with(|c: char| c.is_ascii_digit());
                 let close = ends(SUPERSCRIPTS, next).then_some(')').or(parts_digits.then_some(' '));
@@ -101,7 +102,11 @@ pub fn mentions(mut letters: &[Letter], scope: Scope<'_>, wanted: &[&str]) -> bo
     while !letters.is_empty() {
         let run = run(letters);
         let stem = run.split(|c| *c == '_').next().filter(|stem| stem.len() == run.len()).unwrap_or_default();
-        if scope.split(stem).iter().any(|word| matches!(word, Some(Word::Value(name)) if wanted.contains(&name.as_str()))) {
+        if scope
+            .split(stem)
+            .iter()
+            .any(|word| matches!(word, Some(Word::Value(name)) if wanted.contains(&name.as_str())))
+        {
             return true;
         }
         letters = &letters[run.len().max(1) + usize::from(letters[0].is('.') && letters.len() > 1)..];
@@ -222,9 +227,14 @@ impl Lexer<'_> {
             other => match SIGNS.iter().find_map(spelled) {
                 Some((symbol, length)) => self.push(symbol, length),
                 None if "!°'|,:_√∛".contains(other) => self.push(Symbol::Mark(other), 1),
-                None if other == '.' => Err(Error::unfinished(self.span(1), "A decimal point needs a digit beside it.")),
+                None if other == '.' => {
+                    Err(Error::unfinished(self.span(1), "A decimal point needs a digit beside it."))
+                }
                 None if other == '±' => Err(Error::new(self.span(1), "For both signs, multiply by the list [1, -1].")),
-                None => Err(Error::new(self.span(1), format!("The character {} has no meaning here.", other.escape_debug()))),
+                None => Err(Error::new(
+                    self.span(1),
+                    format!("The character {} has no meaning here.", other.escape_debug()),
+                )),
             },
         }
     }
@@ -252,7 +262,8 @@ impl Lexer<'_> {
             length += 1 + sign + digits(length + 1 + sign);
         }
         let text = self.text(0, length);
-        let mantissa_is_zero = text.split(['e', 'E']).next().is_some_and(|digits| !digits.contains(|c| ('1'..='9').contains(&c)));
+        let mantissa_is_zero =
+            text.split(['e', 'E']).next().is_some_and(|digits| !digits.contains(|c| ('1'..='9').contains(&c)));
         match text.parse::<f64>() {
             Ok(value) if value.is_normal() || mantissa_is_zero => self.push(Symbol::Number(value, text), length),
             _ => Err(Error::new(self.span(length), "Numbers must lie between 1e-307 and 1e308 in size, or be 0.")),
@@ -288,7 +299,9 @@ impl Lexer<'_> {
             "not" => return self.push(Symbol::Not, stem),
             _ => {}
         }
-        if let Some(message) = (self.peek(run.len()) == '(' && run.len() < 40).then(|| self.scope.misspelling(&run)).flatten() {
+        if let Some(message) =
+            (self.peek(run.len()) == '(' && run.len() < 40).then(|| self.scope.misspelling(&run)).flatten()
+        {
             return Err(Error::new(self.span(run.len()), message));
         }
         let (start, end) = (self.at, self.at + run.len());

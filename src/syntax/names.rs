@@ -38,8 +38,20 @@ pub static FORMS: &[Form] = &[
 
 /// Words for symbols. Letter case does not matter.
 const SPELLED: &[(&str, &str)] = &[
-    ("pi", "π"), ("tau", "τ"), ("theta", "θ"), ("inf", "∞"), ("infinity", "∞"), ("alpha", "α"), ("beta", "β"),
-    ("delta", "δ"), ("epsilon", "ε"), ("lambda", "λ"), ("rho", "ρ"), ("sigma", "σ"), ("phi", "φ"), ("omega", "ω"),
+    ("pi", "π"),
+    ("tau", "τ"),
+    ("theta", "θ"),
+    ("inf", "∞"),
+    ("infinity", "∞"),
+    ("alpha", "α"),
+    ("beta", "β"),
+    ("delta", "δ"),
+    ("epsilon", "ε"),
+    ("lambda", "λ"),
+    ("rho", "ρ"),
+    ("sigma", "σ"),
+    ("phi", "φ"),
+    ("omega", "ω"),
 ];
 
 /// Names with a meaning that no row can change.
@@ -149,7 +161,15 @@ impl Scope<'_> {
             return None;
         }
         let lower = word.to_lowercase();
-        let abroad = [("lg", "log"), ("tg", "tan"), ("ctg", "cot"), ("sen", "sin"), ("sqr", "sqrt"), ("sine", "sin"), ("cosine", "cos")];
+        let abroad = [
+            ("lg", "log"),
+            ("tg", "tan"),
+            ("ctg", "cot"),
+            ("sen", "sin"),
+            ("sqr", "sqrt"),
+            ("sine", "sin"),
+            ("cosine", "cos"),
+        ];
         let builtin = FUNCTIONS.iter().flat_map(|function| function.names.iter().copied());
         let users = self.names.iter().filter(|(_, is_function)| *is_function).map(|(name, _)| name);
         let distance = |name: &str| match name.len() > 2 && lower.starts_with(name) {
@@ -160,7 +180,8 @@ impl Scope<'_> {
         let near = nearest.filter(|name| run.len() >= 3 && !ends_in_variable && distance(name) <= 1 + run.len() / 6);
         match abroad.iter().find(|(typed, _)| *typed == lower).map(|(_, name)| *name).or(near) {
             Some(name) => Some(format!("There is no function called {word}. Did you mean {name}?")),
-            None => (unknown >= 3).then(|| format!("There is no function called {word}. Define it, or put * between letters.")),
+            None => (unknown >= 3)
+                .then(|| format!("There is no function called {word}. Define it, or put * between letters.")),
         }
     }
 }

@@ -13,5 +13,9 @@ pub fn number_text(value: f64, digits: usize) -> String {
 pub fn rounded_text(value: f64, resolution: f64) -> String {
     let unit = 10f64.powf(resolution.log10().floor());
     let steps = (value / unit).round();
-    if steps.is_finite() { number_text(steps * unit, (steps.abs().max(1.0).log10() as usize + 1).min(17)) } else { number_text(value, 15) }
+    if steps.is_finite() {
+        number_text(steps * unit, (steps.abs().max(1.0).log10() as usize + 1).min(17))
+    } else {
+        number_text(value, 15)
+    }
 }

@@ -111,7 +111,11 @@ impl<'a> Parser<'a> {
             if connective == Connective::Or && self.at_double_bar() {
                 self.at += 2;
             } else if !self.eat(Symbol::Connective(connective)) {
-                return Ok(if parts.len() == 1 { parts.remove(0) } else { self.node(start, Kind::Logic(connective, parts)) });
+                return Ok(if parts.len() == 1 {
+                    parts.remove(0)
+                } else {
+                    self.node(start, Kind::Logic(connective, parts))
+                });
             }
         }
     }
@@ -164,7 +168,11 @@ impl<'a> Parser<'a> {
             }
             offset += 1;
         }
-        offset > 0 && matches!(self.peek(offset), None | Some(Symbol::Close | Symbol::Connective(_) | Symbol::Mark(',' | ':' | '|')))
+        offset > 0
+            && matches!(
+                self.peek(offset),
+                None | Some(Symbol::Close | Symbol::Connective(_) | Symbol::Mark(',' | ':' | '|'))
+            )
     }
 
     fn starts_operand(&self, offset: usize) -> bool {
@@ -178,8 +186,11 @@ impl<'a> Parser<'a> {
         match self.peek(0) {
             // Inside bars a bar closes, except as in |2|x|-1|.
             Some(Symbol::Mark('|')) if self.bars > 0 => {
-                after_number && self.tokens[self.at - 2].symbol == Symbol::Mark('|') && self.starts_operand(1)
-                    && self.tokens[self.at..].iter().filter(|token| token.symbol == Symbol::Mark('|')).count() > self.bars
+                after_number
+                    && self.tokens[self.at - 2].symbol == Symbol::Mark('|')
+                    && self.starts_operand(1)
+                    && self.tokens[self.at..].iter().filter(|token| token.symbol == Symbol::Mark('|')).count()
+                        > self.bars
             }
             Some(Symbol::Mark('|')) => !self.at_double_bar(),
             _ => self.starts_operand(0) && !self.at_restriction(),
@@ -198,14 +209,22 @@ impl<'a> Parser<'a> {
                 self.at += 1;
             }
             sequence.operand(self.nested(Self::operand)?);
-            let at_function = matches!(self.peek(0), Some(Symbol::Word(Word::Function(_) | Word::Callable(_)) | Symbol::Derivative(..)));
+            let at_function = matches!(
+                self.peek(0),
+                Some(Symbol::Word(Word::Function(_) | Word::Callable(_)) | Symbol::Derivative(..))
+            );
             match (self.peek(0), &self.tokens[self.at - 1].symbol) {
                 (Some(Symbol::Mark('^')), _) => sequence.power(),
-                (Some(Symbol::Operator(operator)), _) if reach == Reach::Sum || (reach == Reach::Term && !operator.is_additive()) => {
+                (Some(Symbol::Operator(operator)), _)
+                    if reach == Reach::Sum || (reach == Reach::Term && !operator.is_additive()) =>
+                {
                     sequence.operator(*operator);
                 }
                 (Some(Symbol::Number(..)), Symbol::Number(..)) => {
-                    return Err(Error::new(self.span(self.at), "Two numbers stand side by side. Put an operator between them."));
+                    return Err(Error::new(
+                        self.span(self.at),
+                        "Two numbers stand side by side. Put an operator between them.",
+                    ));
                 }
                 _ if self.at_factor() && !(reach == Reach::Product && at_function) => {
                     sequence.operator(Operator::Beside);
@@ -251,13 +270,18 @@ impl<'a> Parser<'a> {
             Symbol::Word(Word::Callable(name)) => {
                 let primes = self.primes();
                 if !matches!(self.peek(0), Some(Symbol::Open('(', _))) {
-                    return Err(Error::unfinished(self.span(start), format!("{name} needs its arguments in brackets.")));
+                    return Err(Error::unfinished(
+                        self.span(start),
+                        format!("{name} needs its arguments in brackets."),
+                    ));
                 }
                 Kind::Call { name: name.clone(), primes, arguments: self.arguments()? }
             }
-            Symbol::Derivative(variable, order) => {
-                Kind::Derivative { variable: variable.clone(), order: *order, body: Box::new(self.arithmetic(Reach::Term)?) }
-            }
+            Symbol::Derivative(variable, order) => Kind::Derivative {
+                variable: variable.clone(),
+                order: *order,
+                body: Box::new(self.arithmetic(Reach::Term)?),
+            },
             Symbol::Open(bracket, _) => self.bracketed(*bracket, start)?,
             Symbol::Mark('|') => {
                 self.bars += 1;
@@ -312,9 +336,14 @@ impl<'a> Parser<'a> {
         let inverse = Function::named(name).and_then(Function::inverse).filter(|_| inverts);
         match self.peek(0) {
             Some(Symbol::Open('(', _)) => arguments.extend(self.arguments()?),
-            None => return Err(Error::unfinished(self.span(start), format!("{name} needs an argument, as in {name}(x)."))),
+            None => {
+                return Err(Error::unfinished(self.span(start), format!("{name} needs an argument, as in {name}(x).")));
+            }
             Some(Symbol::Comparison(_)) => {
-                return Err(Error::new(self.span(start), format!("{name} is a function. Give it an argument, or pick another name.")));
+                return Err(Error::new(
+                    self.span(start),
+                    format!("{name} is a function. Give it an argument, or pick another name."),
+                ));
             }
             _ => arguments.push(self.arithmetic(Reach::Product)?),
         }

@@ -28,8 +28,16 @@ pub enum Kind {
     Degrees(Box<Expr>),
     /// `P.x` is axis 0 and `P.y` axis 1.
     Coordinate(Box<Expr>, usize),
-    Call { name: String, primes: usize, arguments: Vec<Expr> },
-    Derivative { variable: String, order: usize, body: Box<Expr> },
+    Call {
+        name: String,
+        primes: usize,
+        arguments: Vec<Expr>,
+    },
+    Derivative {
+        variable: String,
+        order: usize,
+        body: Box<Expr>,
+    },
     Compare(Box<Expr>, Vec<(Comparison, Expr)>),
     Logic(Connective, Vec<Expr>),
     Not(Box<Expr>),

@@ -37,9 +37,11 @@ pub struct App {
 impl App {
     /// `folder` keeps unsaved work and preferences.
     pub fn new(creation: &eframe::CreationContext<'_>, folder: Option<PathBuf>, file: Option<PathBuf>) -> Self {
-        let (context, render) = (&creation.egui_ctx, creation.wgpu_render_state.as_ref().expect("the window uses wgpu"));
+        let (context, render) =
+            (&creation.egui_ctx, creation.wgpu_render_state.as_ref().expect("the window uses wgpu"));
         theme::install(context);
         let gpu = Gpu::new(render.device.clone(), render.queue.clone(), render.target_format);
+        gpu.warm_up();
         let mut state = State::default();
         let (files, document) = Files::start(context, &render.device, folder, file, &mut state);
         let mut app = Self {
@@ -118,13 +120,17 @@ impl App {
                 state.playing.clear();
                 if command == Command::Undo { self.history.undo() } else { self.history.redo() }
             }
-            Command::AddRow => state.focus = Some(state.append(Shown { document, scene: &self.engine.scene, picture: None }, "")),
+            Command::AddRow => {
+                state.focus = Some(state.append(Shown { document, scene: &self.engine.scene, picture: None }, ""))
+            }
             Command::ZoomIn => self.history.look_at(zoomed(1.5)),
             Command::ZoomOut => self.history.look_at(zoomed(1.0 / 1.5)),
             Command::Home => self.history.look_at(View::home(document.axes.log())),
             Command::Fit => self.graph.frame.into_iter().for_each(|frame| self.engine.start_fit(document, frame)),
             Command::FocusGraph => self.graph.take_focus(),
-            Command::FocusRows => state.focus = state.selected.last().copied().or(document.rows.last().map(|last| last.id)),
+            Command::FocusRows => {
+                state.focus = state.selected.last().copied().or(document.rows.last().map(|last| last.id))
+            }
             Command::Gallery => self.gallery.toggle(),
             Command::Help => self.help.toggle(),
             Command::Quit => context.send_viewport_cmd(egui::ViewportCommand::Close),
@@ -142,7 +148,11 @@ impl App {
             Some(None) => self.state.tell("Nothing here has an end to fit the view to."),
             None => {}
         }
-        row::play(context, Shown { document: self.history.document(), scene: &self.engine.scene, picture: None }, &mut self.state);
+        row::play(
+            context,
+            Shown { document: self.history.document(), scene: &self.engine.scene, picture: None },
+            &mut self.state,
+        );
     }
 }
 
@@ -153,13 +163,19 @@ impl eframe::App for App {
         self.carry_out(&context);
 
         let (scene, picture) = (Arc::clone(&self.engine.scene), self.engine.picture.clone());
-        let (shown, state) = (Shown { document: self.history.document(), scene: &scene, picture: picture.as_deref() }, &mut self.state);
+        let (shown, state) =
+            (Shown { document: self.history.document(), scene: &scene, picture: picture.as_deref() }, &mut self.state);
         let surface = egui::Frame::NONE.fill(tones.panel);
-        Panel::top("toolbar").exact_size(44.0).frame(surface.inner_margin(egui::Margin::symmetric(8, 0))).show(ui, |ui| {
-            toolbar::show(ui, &self.history, &mut self.files, state);
-        });
+        Panel::top("toolbar").exact_size(44.0).frame(surface.inner_margin(egui::Margin::symmetric(8, 0))).show(
+            ui,
+            |ui| {
+                toolbar::show(ui, &self.history, &mut self.files, state);
+            },
+        );
         let widest = (0.6 * ui.available_width()).max(200.0);
-        let rows = Panel::left("rows").default_size((0.3 * ui.available_width()).clamp(300.0, 400.0).round()).size_range(200.0..=widest);
+        let rows = Panel::left("rows")
+            .default_size((0.3 * ui.available_width()).clamp(300.0, 400.0).round())
+            .size_range(200.0..=widest);
         rows.frame(surface).show(ui, |ui| self.rows.show(ui, shown, state));
         self.help.show(ui, shown, state);
         self.gallery.show(ui, state);
@@ -169,7 +185,13 @@ impl eframe::App for App {
 
         let paper = egui::Frame::NONE.fill(Inks::new(ui.visuals().dark_mode).paper);
         let view = egui::CentralPanel::default().frame(paper).show(ui, |ui| {
-            let view = self.graph.show(ui, self.history.document(), &mut self.engine, self.files.is_drawing_paused(), &mut self.state);
+            let view = self.graph.show(
+                ui,
+                self.history.document(),
+                &mut self.engine,
+                self.files.is_drawing_paused(),
+                &mut self.state,
+            );
             toolbar::notices(ui, &mut self.files, &mut self.state);
             view
         });
@@ -184,7 +206,12 @@ impl eframe::App for App {
     fn raw_input_hook(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
         let moves_caret = |event: &Event| match event {
             Event::Key { key, pressed, modifiers, .. } => {
-                *pressed && (modifiers.command || matches!(key, Key::Enter | Key::Tab | Key::Backspace | Key::ArrowUp | Key::ArrowDown | Key::Escape))
+                *pressed
+                    && (modifiers.command
+                        || matches!(
+                            key,
+                            Key::Enter | Key::Tab | Key::Backspace | Key::ArrowUp | Key::ArrowDown | Key::Escape
+                        ))
             }
             Event::PointerButton { pressed, .. } => !pressed,
             other => matches!(other, Event::Paste(_)),

@@ -19,13 +19,16 @@ enum Scale {
 
 pub fn show(ui: &mut Ui, document: &Document, frame: Frame, state: &mut State) {
     let (mut axes, mut degrees) = (document.axes.clone(), document.degrees);
-    let side = |axis: usize| [frame.view.x, frame.view.y][axis].map(|end| if frame.log[axis] { 10f64.powf(end) } else { end });
+    let side =
+        |axis: usize| [frame.view.x, frame.view.y][axis].map(|end| if frame.log[axis] { 10f64.powf(end) } else { end });
     let (before, mut bounds) = ([side(0), side(1)], [side(0), side(1)]);
     egui::Grid::new("axes").spacing([14.0, 8.0]).show(ui, |ui| {
         for (index, (axis, name)) in [(&mut axes.x, "x"), (&mut axes.y, "y")].into_iter().enumerate() {
             axis_lines(ui, name, axis, &mut bounds[index]);
         }
-        line(ui, "Grid", |ui| choice(ui, &mut axes.grid, &[(Grid::Square, "Square"), (Grid::Polar, "Polar"), (Grid::None, "None")]));
+        line(ui, "Grid", |ui| {
+            choice(ui, &mut axes.grid, &[(Grid::Square, "Square"), (Grid::Polar, "Polar"), (Grid::None, "None")])
+        });
         line(ui, "Angles", |ui| choice(ui, &mut degrees, &[(false, "Radians"), (true, "Degrees")]));
     });
     ui.separator();
@@ -35,7 +38,8 @@ pub fn show(ui: &mut Ui, document: &Document, frame: Frame, state: &mut State) {
         axes.hidden = !shows_axes;
         ui.checkbox(&mut state.shows_tangent, "Tangent when tracing");
     });
-    if ui.add_enabled((document.view.stretch - 1.0).abs() > 1e-6, egui::Button::new("Make the scales equal")).clicked() {
+    if ui.add_enabled((document.view.stretch - 1.0).abs() > 1e-6, egui::Button::new("Make the scales equal")).clicked()
+    {
         let size = frame.view.size() * DVec2::new(1.0, frame.view.stretch);
         state.edit([Edit::Frame(View::around(frame.view.centre(), size, 1.0))]);
     }
@@ -63,12 +67,17 @@ fn axis_lines(ui: &mut Ui, name: &str, axis: &mut Axis, bounds: &mut [f64; 2]) {
     line(ui, &format!("{name} axis"), |ui| {
         let span = bounds[1] - bounds[0];
         for (end, word) in ["from", "to"].into_iter().enumerate() {
-            let text = if axis.log && span > bounds[0] { number_text(bounds[end], 4) } else { rounded_text(bounds[end], span / 1000.0) };
+            let text = if axis.log && span > bounds[0] {
+                number_text(bounds[end], 4)
+            } else {
+                rounded_text(bounds[end], span / 1000.0)
+            };
             if end == 1 {
                 ui.weak(word);
             }
             // An end that passes the other takes it along.
-            if let Some(typed) = number_field(ui, &format!("{name} {word}"), text.parse().unwrap_or(bounds[end]), 92.0) {
+            if let Some(typed) = number_field(ui, &format!("{name} {word}"), text.parse().unwrap_or(bounds[end]), 92.0)
+            {
                 bounds[end] = typed;
                 if bounds[0] >= bounds[1] {
                     bounds[1 - end] = if axis.log { typed * [1e3, 1e-3][end] } else { typed + [span, -span][end] };
@@ -77,12 +86,19 @@ fn axis_lines(ui: &mut Ui, name: &str, axis: &mut Axis, bounds: &mut [f64; 2]) {
         }
     });
     line(ui, "", |ui| {
-        let mut scale = if axis.log { Scale::Log } else if axis.pi { Scale::Pi } else { Scale::Linear };
+        let mut scale = if axis.log {
+            Scale::Log
+        } else if axis.pi {
+            Scale::Pi
+        } else {
+            Scale::Linear
+        };
         ui.spacing_mut().item_spacing.x = 2.0;
         for (option, label) in [(Scale::Linear, "Linear"), (Scale::Pi, "π"), (Scale::Log, "Log")] {
             ui.selectable_value(&mut scale, option, label).accessible_name(format!("{name} {label}"));
         }
         (axis.log, axis.pi) = (scale == Scale::Log, scale == Scale::Pi);
-        ui.add(TextEdit::singleline(&mut axis.title).hint_text("Title").char_limit(200).desired_width(84.0)).accessible_name(format!("{name} title"));
+        ui.add(TextEdit::singleline(&mut axis.title).hint_text("Title").char_limit(200).desired_width(84.0))
+            .accessible_name(format!("{name} title"));
     });
 }

@@ -28,8 +28,17 @@ pub enum Choice {
 
 impl Chooser {
     /// With a suggested name it chooses where to save; without, what to open.
-    pub fn new(context: &egui::Context, extensions: &[&'static str], folder: Option<PathBuf>, name: Option<String>) -> Self {
-        let folder = folder.or_else(|| directories::UserDirs::new().map(|user| user.document_dir().unwrap_or(user.home_dir()).to_owned())).unwrap_or_default();
+    pub fn new(
+        context: &egui::Context,
+        extensions: &[&'static str],
+        folder: Option<PathBuf>,
+        name: Option<String>,
+    ) -> Self {
+        let folder = folder
+            .or_else(|| {
+                directories::UserDirs::new().map(|user| user.document_dir().unwrap_or(user.home_dir()).to_owned())
+            })
+            .unwrap_or_default();
         let system = rfd::AsyncFileDialog::new().add_filter(extensions.join(", "), extensions).set_directory(&folder);
         let name = name.map(|name| format!("{name}.{}", extensions[0]));
         let shown: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match &name {
@@ -48,8 +57,12 @@ impl Chooser {
     pub fn show(&mut self, ui: &Ui) -> Choice {
         match self.dialog.try_recv() {
             // The system asked about replacing only the name that it was given.
-            Ok((Some(path), _)) if self.completed(path.clone()) == path || !self.completed(path.clone()).exists() => return Choice::Made(self.completed(path)),
-            Ok((Some(path), _)) => (self.typed, self.is_typing) = (self.completed(path).to_string_lossy().into_owned(), true),
+            Ok((Some(path), _)) if self.completed(path.clone()) == path || !self.completed(path.clone()).exists() => {
+                return Choice::Made(self.completed(path));
+            }
+            Ok((Some(path), _)) => {
+                (self.typed, self.is_typing) = (self.completed(path).to_string_lossy().into_owned(), true)
+            }
             Ok((None, time)) if time < NEVER_SHOWN => self.is_typing = true,
             Ok((None, _)) => return Choice::Cancelled,
             Err(_) => {}
@@ -67,7 +80,9 @@ impl Chooser {
     fn prompt(&mut self, ui: &Ui) -> Choice {
         let modal = Modal::new(Id::unique("path")).show(ui.ctx(), |ui| {
             ui.heading(if self.is_saving { "Save to" } else { "Open" });
-            let field = ui.add(TextEdit::singleline(&mut self.typed).desired_width(400.0).margin(6)).accessible_name("File path");
+            let field = ui
+                .add(TextEdit::singleline(&mut self.typed).desired_width(400.0).margin(6))
+                .accessible_name("File path");
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             if ui.memory(|memory| memory.focused().is_none()) {
                 field.request_focus();
@@ -75,7 +90,13 @@ impl Chooser {
             let path = self.completed(self.typed.trim().into());
             let replaces = self.is_saving && path.exists();
             ui.horizontal(|ui| {
-                let verb = if replaces { "Replace" } else if self.is_saving { "Save" } else { "Open" };
+                let verb = if replaces {
+                    "Replace"
+                } else if self.is_saving {
+                    "Save"
+                } else {
+                    "Open"
+                };
                 let (confirm, cancel) = (primary_button(ui, verb), ui.button("Cancel"));
                 ui.weak(if replaces { "A file of this name exists." } else { "" });
                 match confirm.clicked() || (is_entered && !replaces) {

@@ -31,12 +31,19 @@ impl Combiner {
 
     pub fn show(&mut self, ui: &Ui, graph: Rect, shown: Shown<'_>, state: &mut State) {
         let operands = state.selected.iter().filter_map(|&id| shown.document.row(id).zip(shown.scene.row(id)));
-        let operands: Vec<(&Row, &Reading)> = operands.filter(|(_, reading)| reading.is_shape && !reading.plots.is_empty()).collect();
+        let operands: Vec<(&Row, &Reading)> =
+            operands.filter(|(_, reading)| reading.is_shape && !reading.plots.is_empty()).collect();
         let is_region = |reading: &Reading| matches!(&reading.plots[0], Plot::Shape(shape) if shape.has_area());
         let mut lit = None;
         if operands.len() > 1 || operands.first().is_some_and(|(_, reading)| is_region(reading)) {
-            let area = Area::new(Id::unique(("combine", operands.len() > 1))).pivot(Align2::CENTER_BOTTOM).fixed_pos(graph.center_bottom() - vec2(0.0, 34.0));
-            area.show(ui.ctx(), |ui| card(ui).show(ui, |ui| ui.horizontal(|ui| lit = buttons(ui, &operands, graph.width() < 520.0, shown, state))));
+            let area = Area::new(Id::unique(("combine", operands.len() > 1)))
+                .pivot(Align2::CENTER_BOTTOM)
+                .fixed_pos(graph.center_bottom() - vec2(0.0, 34.0));
+            area.show(ui.ctx(), |ui| {
+                card(ui).show(ui, |ui| {
+                    ui.horizontal(|ui| lit = buttons(ui, &operands, graph.width() < 520.0, shown, state))
+                })
+            });
         }
         if lit != self.preview.as_ref().map(|(index, _)| *index) {
             self.preview = lit.map(|index| {
@@ -50,17 +57,32 @@ impl Combiner {
 }
 
 /// The operation to preview.
-fn buttons(ui: &mut Ui, operands: &[(&Row, &Reading)], is_narrow: bool, shown: Shown<'_>, state: &mut State) -> Option<usize> {
+fn buttons(
+    ui: &mut Ui,
+    operands: &[(&Row, &Reading)],
+    is_narrow: bool,
+    shown: Shown<'_>,
+    state: &mut State,
+) -> Option<usize> {
     ui.spacing_mut().item_spacing.x = 0.0;
     let (is_single, mut lit) = (operands.len() == 1, None);
-    for (index, (icon, name, words)) in OPERATIONS.into_iter().enumerate().filter(|(_, (.., words))| words.is_empty() || !is_single) {
-        let response = if is_narrow && !is_single { super::widgets::icon_button(ui, icon, name).on_hover_text(name) } else { tool_button(ui, icon, name) };
+    for (index, (icon, name, words)) in
+        OPERATIONS.into_iter().enumerate().filter(|(_, (.., words))| words.is_empty() || !is_single)
+    {
+        let response = if is_narrow && !is_single {
+            super::widgets::icon_button(ui, icon, name).on_hover_text(name)
+        } else {
+            tool_button(ui, icon, name)
+        };
         if response.clicked() {
             let (edits, result) = combined(operands, words, shown);
             state.edit(edits);
             state.selected = vec![result];
             response.surrender_focus();
-        } else if response.has_focus() || (response.hovered() && ui.input(|input| input.pointer.time_since_last_movement() < input.pointer.time_since_last_click())) {
+        } else if response.has_focus()
+            || (response.hovered()
+                && ui.input(|input| input.pointer.time_since_last_movement() < input.pointer.time_since_last_click()))
+        {
             lit = Some(index);
         }
     }
@@ -77,7 +99,11 @@ fn combined(operands: &[(&Row, &Reading)], words: &str, shown: Shown<'_>) -> (Ve
     let (mut free, mut names, mut edits) = (shown.free_names(), Vec::new(), Vec::new());
     for (row, reading) in operands {
         let name = reading.name().map_or_else(|| free.next().unwrap_or_default(), str::to_owned);
-        let text = if reading.name().is_some() { row.text.clone() } else { format!("{name}: {}", syntax::readable(&row.text).trim()) };
+        let text = if reading.name().is_some() {
+            row.text.clone()
+        } else {
+            format!("{name}: {}", syntax::readable(&row.text).trim())
+        };
         edits.push(Edit::Update(Row { hidden: true, ..row.with_text(text) }));
         names.push(name);
     }

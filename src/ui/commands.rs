@@ -66,17 +66,27 @@ impl Command {
     pub fn described(self, context: &egui::Context) -> (&'static str, String) {
         let entry = KEYS.iter().find(|entry| entry.0 == self);
         entry.map_or(("", String::new()), |&(_, name, modifiers, key)| {
-            (name, context.format_shortcut(&KeyboardShortcut::new(modifiers, key)).replace("Plus", "+").replace("Minus", "−"))
+            (
+                name,
+                context
+                    .format_shortcut(&KeyboardShortcut::new(modifiers, key))
+                    .replace("Plus", "+")
+                    .replace("Minus", "−"),
+            )
         })
     }
 
     pub fn menu_item(self, ui: &mut Ui, state: &mut State) {
         let (name, keys) = self.described(ui.ctx());
-        state.commands.extend(ui.add(Button::new(name).shortcut_text(keys)).accessible_name(name).clicked().then_some(self));
+        state
+            .commands
+            .extend(ui.add(Button::new(name).shortcut_text(keys)).accessible_name(name).clicked().then_some(self));
     }
 
     pub fn icon_button(self, ui: &mut Ui, icon: &str, state: &mut State) {
         let (name, keys) = self.described(ui.ctx());
-        state.commands.extend(icon_button(ui, icon, name).on_hover_text(format!("{name}   {keys}")).clicked().then_some(self));
+        state
+            .commands
+            .extend(icon_button(ui, icon, name).on_hover_text(format!("{name}   {keys}")).clicked().then_some(self));
     }
 }

@@ -23,13 +23,18 @@ impl Entry {
 pub fn built_in() -> impl Iterator<Item = Entry> {
     let functions = FUNCTIONS.iter().map(|function| (function.names[0], function.parameters, function.help));
     let forms = FORMS.iter().map(|form| (form.name, form.parameters, form.help));
-    functions.chain(forms).map(|(name, parameters, help)| Entry { name: name.into(), parameters: Some(parameters.into()), help })
+    functions.chain(forms).map(|(name, parameters, help)| Entry {
+        name: name.into(),
+        parameters: Some(parameters.into()),
+        help,
+    })
 }
 
 fn entries(scene: &Scene) -> impl Iterator<Item = Entry> {
     let defined = scene.rows.iter().filter_map(|reading| {
         let heading = &reading.statement.as_ref()?.heading;
-        let parameters = if let Heading::Function(_, parameters) = heading { Some(parameters.join(", ")) } else { None };
+        let parameters =
+            if let Heading::Function(_, parameters) = heading { Some(parameters.join(", ")) } else { None };
         Some(Entry { name: heading.name()?.into(), parameters, help: "" })
     });
     defined.chain(built_in()).chain([Entry { name: "theta".into(), parameters: None, help: "The polar angle θ" }])
@@ -43,7 +48,8 @@ fn last_word(text: &str) -> &str {
 /// The length in bytes of the word that ends `before`, and the names that it begins.
 pub fn suggestions(before: &str, scene: &Scene) -> (usize, Vec<Entry>) {
     let word = last_word(before);
-    let is_whole = word.chars().count() < 2 || ["pi", "or", "and", "xor", "not"].contains(&word) || scene.names.contains(word);
+    let is_whole =
+        word.chars().count() < 2 || ["pi", "or", "and", "xor", "not"].contains(&word) || scene.names.contains(word);
     let begins = |entry: &Entry| entry.name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
     (word.len(), if is_whole { Vec::new() } else { entries(scene).filter(begins).take(MAX_SUGGESTIONS).collect() })
 }
@@ -56,7 +62,9 @@ pub fn enclosing_call(before: &str, scene: &Scene) -> Option<Entry> {
         depth < 0
     })?;
     let word = last_word(&before[..open]);
-    entries(scene).find(|entry| entry.name.eq_ignore_ascii_case(word) && entry.parameters.as_ref().is_some_and(|list| list.contains(',')))
+    entries(scene).find(|entry| {
+        entry.name.eq_ignore_ascii_case(word) && entry.parameters.as_ref().is_some_and(|list| list.contains(','))
+    })
 }
 
 /// The byte positions of the bracket beside the caret and of its partner.
@@ -69,5 +77,7 @@ pub fn matching_brackets(text: &str, caret: usize) -> Option<[usize; 2]> {
             _ => {}
         }
     }
-    [caret.wrapping_sub(1), caret].into_iter().find_map(|beside| pairs.iter().copied().find(|pair| pair.contains(&beside)))
+    [caret.wrapping_sub(1), caret]
+        .into_iter()
+        .find_map(|beside| pairs.iter().copied().find(|pair| pair.contains(&beside)))
 }

@@ -1,7 +1,7 @@
 //! Reading, drawing and exploring, each on its own thread, so that none can stall a frame.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use glam::DVec2;
@@ -67,10 +67,17 @@ impl Engine {
             atlas: None,
             reader: Worker::spawn(context, |document, reply| reply(Scene::of(&document))),
             painter: Worker::spawn(context, move |order, reply| paint(&mut studio, order, reply)),
-            explorer: Worker::spawn(context, move |(wanted, cancelled), reply| explore(wanted, &mut last, cancelled, reply)),
+            explorer: Worker::spawn(context, move |(wanted, cancelled), reply| {
+                explore(wanted, &mut last, cancelled, reply)
+            }),
             fitter: Worker::spawn(context, |(document, scene, frame): (Document, Arc<Scene>, Frame), reply| {
                 let readings = document.rows.iter().filter(|row| !row.hidden).filter_map(|row| scene.row(row.id));
-                reply(analysis::fit(readings.flat_map(|reading| reading.plots.iter()), frame.view, frame.log, frame.size()));
+                reply(analysis::fit(
+                    readings.flat_map(|reading| reading.plots.iter()),
+                    frame.view,
+                    frame.log,
+                    frame.size(),
+                ));
             }),
             read: None,
             ordered: None,
@@ -83,14 +90,20 @@ impl Engine {
     }
 
     pub fn has_drawn(&self) -> bool {
-        self.reader.has_answered() && self.painter.has_answered() && self.picture.as_ref().is_some_and(|picture| picture.unsettled.is_empty())
+        self.reader.has_answered()
+            && self.painter.has_answered()
+            && self.picture.as_ref().is_some_and(|picture| picture.unsettled.is_empty())
     }
 
     /// Brings the scene up to date with the document, now or in a later frame.
     pub fn read(&mut self, document: &Document) {
         let reads_alike = |old: &Document| {
-            let same = |(a, b): (&Arc<crate::document::Row>, &Arc<crate::document::Row>)| Arc::ptr_eq(a, b) || (a.id == b.id && a.text == b.text);
-            old.degrees == document.degrees && old.rows.len() == document.rows.len() && old.rows.iter().zip(&document.rows).all(same)
+            let same = |(a, b): (&Arc<crate::document::Row>, &Arc<crate::document::Row>)| {
+                Arc::ptr_eq(a, b) || (a.id == b.id && a.text == b.text)
+            };
+            old.degrees == document.degrees
+                && old.rows.len() == document.rows.len()
+                && old.rows.iter().zip(&document.rows).all(same)
         };
         let is_new = !self.read.as_ref().is_some_and(reads_alike);
         if is_new {
@@ -105,10 +118,18 @@ impl Engine {
     }
 
     /// The best picture there is for this canvas. An animation lets a slow frame finish; anything else calls it off.
-    pub fn paint(&mut self, document: &Document, is_preview: bool, is_animating: bool, canvas: Canvas) -> Option<Arc<Picture>> {
+    pub fn paint(
+        &mut self,
+        document: &Document,
+        is_preview: bool,
+        is_animating: bool,
+        canvas: Canvas,
+    ) -> Option<Arc<Picture>> {
         let scene = (!is_preview).then(|| self.scene.clone());
         let address = |scene: &Option<Arc<Scene>>| scene.as_ref().map(Arc::as_ptr);
-        let is_new = !self.ordered.as_ref().is_some_and(|old| old.canvas == canvas && address(&old.scene) == address(&scene) && old.document.rows == document.rows);
+        let is_new = !self.ordered.as_ref().is_some_and(|old| {
+            old.canvas == canvas && address(&old.scene) == address(&scene) && old.document.rows == document.rows
+        });
         if is_new {
             let mut cancelled = Arc::<AtomicBool>::default();
             match self.ordered.take() {
@@ -127,10 +148,19 @@ impl Engine {
     }
 
     /// The curves of this very scene and frame, once they are known. Work starts only when things are `at_rest`.
-    pub fn explore(&mut self, document: &Document, frame: Frame, selected: Option<RowId>, at_rest: bool) -> Option<&Atlas> {
+    pub fn explore(
+        &mut self,
+        document: &Document,
+        frame: Frame,
+        selected: Option<RowId>,
+        at_rest: bool,
+    ) -> Option<&Atlas> {
         let rows = document.rows.iter().filter(|row| !row.hidden).map(|row| row.id).collect();
-        let wanted = Atlas { scene: self.scene.clone(), frame, rows, selected, curves: Arc::new([]), features: Vec::new() };
-        if let Some((_, cancelled)) = self.explored.take_if(|(old, _)| !old.has_curves_of(&wanted) || old.selected != selected) {
+        let wanted =
+            Atlas { scene: self.scene.clone(), frame, rows, selected, curves: Arc::new([]), features: Vec::new() };
+        if let Some((_, cancelled)) =
+            self.explored.take_if(|(old, _)| !old.has_curves_of(&wanted) || old.selected != selected)
+        {
             cancelled.store(true, Relaxed);
         }
         if self.explored.is_none() && at_rest && self.painter.has_answered() && self.reader.has_answered() {
@@ -158,7 +188,11 @@ impl Engine {
 fn paint(studio: &mut Studio, Order { document, scene, canvas, cancelled }: Order, reply: &dyn Fn(Picture)) {
     let scene = scene.unwrap_or_else(|| Arc::new(Scene::of(&document)));
     // A sketch is never called off, so that the picture keeps up with a moving hand.
-    for (pass, time, flag) in [(Pass::Sketch, SKETCH_TIME, Arc::default()), (Pass::Full, TIME_LIMIT, cancelled.clone()), (Pass::Thorough, TIME_LIMIT, cancelled.clone())] {
+    for (pass, time, flag) in [
+        (Pass::Sketch, SKETCH_TIME, Arc::default()),
+        (Pass::Full, TIME_LIMIT, cancelled.clone()),
+        (Pass::Thorough, TIME_LIMIT, cancelled.clone()),
+    ] {
         studio.cancelled = flag;
         let picture = studio.draw(&document, &scene, canvas, pass, Instant::now() + time);
         let is_done = picture.unsettled.is_empty();
@@ -174,10 +208,14 @@ fn explore(mut atlas: Atlas, last: &mut Option<Atlas>, cancelled: Arc<AtomicBool
     atlas.curves = match last.take().filter(|last| last.has_curves_of(&atlas)) {
         Some(last) => last.curves,
         None => {
-            let (canvas, effort) = (Canvas::new(atlas.frame.chart(), atlas.frame.size().max(DVec2::ONE), 1.0), effort());
+            let (canvas, effort) =
+                (Canvas::new(atlas.frame.chart(), atlas.frame.size().max(DVec2::ONE), 1.0), effort());
             let readings = atlas.rows.iter().filter_map(|&id| atlas.scene.row(id));
-            let plots: Vec<_> = readings.flat_map(|reading| (0..reading.plots.len()).map(move |index| (reading, index))).collect();
-            let curve = |&(reading, index): &(&crate::scene::Reading, usize)| Curve::new(reading.id, &reading.plots, index, canvas.chart, canvas.setting(&effort));
+            let plots: Vec<_> =
+                readings.flat_map(|reading| (0..reading.plots.len()).map(move |index| (reading, index))).collect();
+            let curve = |&(reading, index): &(&crate::scene::Reading, usize)| {
+                Curve::new(reading.id, &reading.plots, index, canvas.chart, canvas.setting(&effort))
+            };
             plots.par_iter().map(curve).collect::<Vec<_>>().into()
         }
     };

@@ -45,16 +45,26 @@ pub struct ExportDialog {
 
 impl Job {
     fn run<T>(&self, work: impl FnOnce(&Export<'_>) -> T) -> T {
-        work(&Export { document: &self.document, scene: &Scene::of(&self.document), options: self.options, progress: &self.progress })
+        work(&Export {
+            document: &self.document,
+            scene: &Scene::of(&self.document),
+            options: self.options,
+            progress: &self.progress,
+        })
     }
 
     fn deliver(&self, context: &egui::Context) -> Result<String, Error> {
         match &self.file {
-            Some((format, path)) => self.run(|export| export.save(*format, path)).map(|()| format!("Saved {}", path.display())),
+            Some((format, path)) => {
+                self.run(|export| export.save(*format, path)).map(|()| format!("Saved {}", path.display()))
+            }
             None if self.options.pixels().as_dvec2().element_product() > MAX_CLIPBOARD_PIXELS => {
                 Err(Error::Refused("That is too large for the clipboard. Save it as a file.".into()))
             }
-            None => self.run(|export| export.image()).map(|image| context.copy_image(color_image(&image))).map(|()| "Copied the picture.".into()),
+            None => self
+                .run(|export| export.image())
+                .map(|image| context.copy_image(color_image(&image)))
+                .map(|()| "Copied the picture.".into()),
         }
     }
 }
@@ -88,8 +98,16 @@ impl ExportDialog {
     }
 
     pub fn copy_window(&mut self, context: &egui::Context, document: &Document, frame: Option<Frame>) {
-        let options = Options { scale: f64::from(context.pixels_per_point()).max(2.0), dark: context.theme() == egui::Theme::Dark, ..Options::default() };
-        self.start(document, Options { size: frame.map_or(options.size, |frame| frame.size().round()), ..options }, None);
+        let options = Options {
+            scale: f64::from(context.pixels_per_point()).max(2.0),
+            dark: context.theme() == egui::Theme::Dark,
+            ..Options::default()
+        };
+        self.start(
+            document,
+            Options { size: frame.map_or(options.size, |frame| frame.size().round()), ..options },
+            None,
+        );
     }
 
     fn start(&mut self, document: &Document, options: Options, file: Option<(Format, PathBuf)>) {
@@ -124,8 +142,11 @@ impl ExportDialog {
         let window = Window::new("Export picture").title_bar(false).resizable(false).pivot(Align2::CENTER_CENTER);
         window.default_pos(ui.ctx().content_rect().center()).show(ui.ctx(), |ui| {
             ui.set_width(600.0);
-            let closes = egui::Sides::new().show(ui, |ui| ui.heading("Export"), |ui| icon_button(ui, icon::CLOSE, "Close export").clicked()).1;
-            self.is_open = !(closes || (self.chooser.is_none() && ui.input(|input| input.key_pressed(egui::Key::Escape))));
+            let closes = egui::Sides::new()
+                .show(ui, |ui| ui.heading("Export"), |ui| icon_button(ui, icon::CLOSE, "Close export").clicked())
+                .1;
+            self.is_open =
+                !(closes || (self.chooser.is_none() && ui.input(|input| input.key_pressed(egui::Key::Escape))));
             ui.horizontal_top(|ui| {
                 self.show_preview(ui, shown.document);
                 ui.add_space(10.0);
@@ -139,7 +160,9 @@ impl ExportDialog {
     fn show_preview(&mut self, ui: &mut Ui, document: &Document) {
         let fit = (PREVIEW / self.options.size).min_element();
         let options = Options { scale: (fit * f64::from(ui.pixels_per_point())).clamp(0.1, 64.0), ..self.options };
-        if !self.previewer.is_busy() && !self.previewed.as_ref().is_some_and(|(old, old_options)| old == document && *old_options == options) {
+        if !self.previewer.is_busy()
+            && !self.previewed.as_ref().is_some_and(|(old, old_options)| old == document && *old_options == options)
+        {
             self.previewed = Some((document.clone(), options));
             self.previewer.ask(Job { document: document.clone(), options, file: None, progress: Arc::default() });
         } else if self.previewer.is_busy() {
@@ -155,27 +178,50 @@ impl ExportDialog {
 
     fn settings(&mut self, ui: &mut Ui, shown: Shown<'_>) {
         let (options, format) = (&mut self.options, &mut self.format);
-        let sliders: Vec<_> = shown.scene.rows.iter().filter(|reading| reading.slider.is_some()).filter_map(|reading| Some((Some(reading.id), reading.name()?))).collect();
+        let sliders: Vec<_> = shown
+            .scene
+            .rows
+            .iter()
+            .filter(|reading| reading.slider.is_some())
+            .filter_map(|reading| Some((Some(reading.id), reading.name()?)))
+            .collect();
         let chosen = sliders.iter().find(|(id, _)| *id == options.slider).or(sliders.first()).copied();
         options.slider = chosen.and_then(|(id, _)| id);
         Grid::new("export").spacing([12.0, 8.0]).show(ui, |ui| {
-            line(ui, "Format", |ui| choice(ui, format, &[(Format::Png, "PNG"), (Format::Svg, "SVG"), (Format::Gif, "GIF"), (Format::Apng, "APNG")]));
+            line(ui, "Format", |ui| {
+                choice(
+                    ui,
+                    format,
+                    &[(Format::Png, "PNG"), (Format::Svg, "SVG"), (Format::Gif, "GIF"), (Format::Apng, "APNG")],
+                )
+            });
             line(ui, "Size", |ui| {
-                for (axis, (name, after)) in [("Picture width", "×"), ("Picture height", "points")].into_iter().enumerate() {
-                    options.size[axis] = number_field(ui, name, options.size[axis], 56.0).map_or(options.size[axis], |side| side.round().max(1.0));
+                for (axis, (name, after)) in
+                    [("Picture width", "×"), ("Picture height", "points")].into_iter().enumerate()
+                {
+                    options.size[axis] = number_field(ui, name, options.size[axis], 56.0)
+                        .map_or(options.size[axis], |side| side.round().max(1.0));
                     ui.weak(after);
                 }
             });
             if *format != Format::Svg {
                 line(ui, "Density", |ui| {
                     options.scale = number_field(ui, "Pixels per point", options.scale, 56.0).unwrap_or(options.scale);
-                    ui.weak(format!("{} × {} px, {:.0} dpi", options.pixels().x, options.pixels().y, 96.0 * options.scale));
+                    ui.weak(format!(
+                        "{} × {} px, {:.0} dpi",
+                        options.pixels().x,
+                        options.pixels().y,
+                        96.0 * options.scale
+                    ));
                 });
             }
             if format.is_animated() {
                 line(ui, "Slider", |ui| {
-                    let menu = egui::ComboBox::from_id_salt("slider").selected_text(chosen.map_or("None", |(_, name)| name));
-                    let menu = menu.show_ui(ui, |ui| sliders.iter().for_each(|(id, name)| _ = ui.selectable_value(&mut options.slider, *id, *name)));
+                    let menu =
+                        egui::ComboBox::from_id_salt("slider").selected_text(chosen.map_or("None", |(_, name)| name));
+                    let menu = menu.show_ui(ui, |ui| {
+                        sliders.iter().for_each(|(id, name)| _ = ui.selectable_value(&mut options.slider, *id, *name))
+                    });
                     menu.response.accessible_name("Slider to animate");
                 });
             }
@@ -185,7 +231,8 @@ impl ExportDialog {
         ui.checkbox(&mut options.dark, "Dark");
         ui.add_enabled(*format != Format::Gif, egui::Checkbox::new(&mut options.transparent, "Transparent background"));
         let carries = egui::Checkbox::new(&mut options.with_document, "Include the document");
-        ui.add_enabled(matches!(format, Format::Png | Format::Apng), carries).on_hover_text("Opening the picture then restores the graph, hidden rows too.");
+        ui.add_enabled(matches!(format, Format::Png | Format::Apng), carries)
+            .on_hover_text("Opening the picture then restores the graph, hidden rows too.");
     }
 
     fn actions(&mut self, ui: &mut Ui, shown: Shown<'_>, files: &Files) {
@@ -196,11 +243,13 @@ impl ExportDialog {
             ui.add(egui::ProgressBar::new(progress.share()).desired_height(6.0).fill(Tones::of(ui).accent));
             return ui.ctx().request_repaint_after(Duration::from_millis(100));
         }
-        let lacks_slider = (self.format.is_animated() && self.options.slider.is_none()).then(|| "An animation needs a slider.".to_owned());
+        let lacks_slider = (self.format.is_animated() && self.options.slider.is_none())
+            .then(|| "An animation needs a slider.".to_owned());
         let problem = self.options.check().err().map(|error| error.to_string()).or(lacks_slider);
         ui.add_enabled_ui(problem.is_none(), |ui| {
             if primary_button(ui, "Save picture…").clicked() && self.chooser.is_none() {
-                self.chooser = Some(Chooser::new(ui.ctx(), &[self.format.extension()], files.folder(), Some(files.name())));
+                self.chooser =
+                    Some(Chooser::new(ui.ctx(), &[self.format.extension()], files.folder(), Some(files.name())));
             }
             if self.format == Format::Png && ui.button("Copy to clipboard").clicked() {
                 self.start(shown.document, self.options, None);

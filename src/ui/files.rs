@@ -48,11 +48,20 @@ fn is_empty(document: &Document) -> bool {
 
 impl Files {
     /// Also gives the document to start with: recovered work, else `file`, else a blank one.
-    pub fn start(context: &egui::Context, device: &wgpu::Device, folder: Option<PathBuf>, file: Option<PathBuf>, state: &mut State) -> (Self, Document) {
+    pub fn start(
+        context: &egui::Context,
+        device: &wgpu::Device,
+        folder: Option<PathBuf>,
+        file: Option<PathBuf>,
+        state: &mut State,
+    ) -> (Self, Document) {
         let storage = Storage::new(context, folder);
         let file = file.map(|path| std::path::absolute(&path).unwrap_or(path));
-        let claim = storage.path("unsaved").map(|folder| Recovery::claim(&folder, |work| file.is_none() || work.path == file));
-        let claim = claim.and_then(|claim| claim.map_err(|error| state.warn(format!("Unsaved work cannot be kept safe: {error}"))).ok());
+        let claim =
+            storage.path("unsaved").map(|folder| Recovery::claim(&folder, |work| file.is_none() || work.path == file));
+        let claim = claim.and_then(|claim| {
+            claim.map_err(|error| state.warn(format!("Unsaved work cannot be kept safe: {error}"))).ok()
+        });
         let (slot, work) = claim.map_or((None, None), |(slot, work)| (Some(slot), work));
         let mark = storage.path(FAULT_MARK);
         let is_paused = (work.is_some() || file.is_some()) && mark.as_ref().is_some_and(|mark| mark.exists());
@@ -85,7 +94,10 @@ impl Files {
     }
 
     pub fn name(&self) -> String {
-        self.path.as_deref().and_then(Path::file_stem).map_or("Untitled".into(), |stem| stem.to_string_lossy().into_owned())
+        self.path
+            .as_deref()
+            .and_then(Path::file_stem)
+            .map_or("Untitled".into(), |stem| stem.to_string_lossy().into_owned())
     }
 
     pub fn folder(&self) -> Option<PathBuf> {
@@ -117,7 +129,9 @@ impl Files {
             Some(Opening::Document(document)) => Some(Next::Show(document, None)),
             Some(Opening::File(path)) => match Document::open(&path) {
                 // Saving must not write over the picture that a document came in.
-                Ok(document) => Some(Next::Show(Box::new(document), Some(path).filter(|path| !Document::is_picture(path)))),
+                Ok(document) => {
+                    Some(Next::Show(Box::new(document), Some(path).filter(|path| !Document::is_picture(path))))
+                }
                 Err(error) => {
                     state.warn(format!("{} could not be opened. {error}", path.display()));
                     None
@@ -128,19 +142,27 @@ impl Files {
         if next.is_some() {
             (self.next, self.step) = (next, if self.is_modified(current) { Step::AskingToSave } else { Step::Idle });
         }
-        let Next::Show(document, path) = self.next.take_if(|next| matches!((&self.step, next), (Step::Idle, Next::Show(..))))? else { return None };
+        let Next::Show(document, path) =
+            self.next.take_if(|next| matches!((&self.step, next), (Step::Idle, Next::Show(..))))?
+        else {
+            return None;
+        };
         path.iter().for_each(|path| self.storage.note_recent(path));
         (self.saved, self.path) = (*document, path);
         Some(self.saved.clone())
     }
 
     pub fn save(&mut self, context: &egui::Context, document: &Document, asks_where: bool, state: &mut State) {
-        let has_changed = |path: &Path| path.exists() && !Document::open(path).is_ok_and(|on_disk| on_disk.to_text() == self.saved.to_text());
+        let has_changed = |path: &Path| {
+            path.exists() && !Document::open(path).is_ok_and(|on_disk| on_disk.to_text() == self.saved.to_text())
+        };
         match self.path.clone().filter(|_| !asks_where) {
             _ if matches!(self.step, Step::ChoosingToOpen(_) | Step::ChoosingToSave(_)) => {}
             Some(path) if has_changed(&path) => self.step = Step::AskingToOverwrite,
             Some(path) => self.write(document, path, state),
-            None => self.step = Step::ChoosingToSave(Chooser::new(context, &[EXTENSION], self.folder(), Some(self.name()))),
+            None => {
+                self.step = Step::ChoosingToSave(Chooser::new(context, &[EXTENSION], self.folder(), Some(self.name())))
+            }
         }
     }
 
@@ -148,7 +170,10 @@ impl Files {
         self.step = Step::Idle;
         if let Err(error) = document.save(&path) {
             self.next = None;
-            return state.warn(format!("{} could not be saved: {error}. Your work is still here; try Save as.", path.display()));
+            return state.warn(format!(
+                "{} could not be saved: {error}. Your work is still here; try Save as.",
+                path.display()
+            ));
         }
         self.storage.note_recent(&path);
         (self.saved, self.path, state.notice) = (document.clone(), Some(path), None);
@@ -162,7 +187,9 @@ impl Files {
             Step::ChoosingToOpen(chooser) | Step::ChoosingToSave(chooser) => match chooser.show(ui) {
                 Choice::Waiting => {}
                 Choice::Cancelled => (self.step, self.next) = (Step::Idle, None),
-                Choice::Made(path) if is_opening => (self.step, state.to_open) = (Step::Idle, Some(Opening::File(path))),
+                Choice::Made(path) if is_opening => {
+                    (self.step, state.to_open) = (Step::Idle, Some(Opening::File(path)))
+                }
                 Choice::Made(path) => self.write(document, path, state),
             },
             Step::AskingToSave => match ask(ui, &format!("Save the changes to {name}?"), ["Save", "Don’t save"]) {
@@ -171,7 +198,10 @@ impl Files {
                 Some(_) => (self.step, self.next) = (Step::Idle, None),
                 None => {}
             },
-            Step::AskingToOverwrite => match (ask(ui, &format!("Something else has changed {name} on disk."), ["Save as…", "Overwrite"]), self.path.clone()) {
+            Step::AskingToOverwrite => match (
+                ask(ui, &format!("Something else has changed {name} on disk."), ["Save as…", "Overwrite"]),
+                self.path.clone(),
+            ) {
                 (Some(0), _) => self.save(ui.ctx(), document, true, state),
                 (Some(1), Some(path)) => self.write(document, path, state),
                 (Some(_), _) => (self.step, self.next) = (Step::Idle, None),

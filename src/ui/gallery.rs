@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use egui::{Align2, ColorImage, FontId, Id, Modal, Rect, ScrollArea, Sense, Stroke, StrokeKind, TextureHandle, Ui, vec2};
+use egui::{
+    Align2, ColorImage, FontId, Id, Modal, Rect, ScrollArea, Sense, Stroke, StrokeKind, TextureHandle, Ui, vec2,
+};
 use glam::DVec2;
 
 use super::state::{Opening, State};
@@ -64,9 +66,20 @@ impl Gallery {
         let shared = context.clone();
         let painter = Worker::spawn(context, move |(dark, density): (bool, f32), reply| {
             let size = DVec2::new(THUMBNAIL.x.into(), THUMBNAIL.y.into()) * REDUCTION;
-            let (options, mut done) = (Options { size, scale: f64::from(density) / REDUCTION, bare: true, dark, ..Options::default() }, Vec::new());
+            let (options, mut done) = (
+                Options { size, scale: f64::from(density) / REDUCTION, bare: true, dark, ..Options::default() },
+                Vec::new(),
+            );
             for document in (0..EXAMPLES.len()).map(example) {
-                let Ok(image) = Export { document: &document, scene: &Scene::of(&document), options, progress: &Progress::default() }.image() else { return };
+                let Ok(image) = Export {
+                    document: &document,
+                    scene: &Scene::of(&document),
+                    options,
+                    progress: &Progress::default(),
+                }
+                .image() else {
+                    return;
+                };
                 done.push(texture(&shared, &image));
                 reply(done.clone());
             }
@@ -94,7 +107,9 @@ impl Gallery {
         let columns = ((room.x / (THUMBNAIL.x + 12.0)) as usize).clamp(1, 4);
         let modal = Modal::new(Id::unique("gallery")).frame(egui::Frame::window(ui.style())).show(ui.ctx(), |ui| {
             ui.set_width(columns as f32 * (THUMBNAIL.x + 12.0) - 12.0);
-            let closes = egui::Sides::new().show(ui, |ui| ui.heading("Examples"), |ui| icon_button(ui, icon::CLOSE, "Close examples").clicked()).1;
+            let closes = egui::Sides::new()
+                .show(ui, |ui| ui.heading("Examples"), |ui| icon_button(ui, icon::CLOSE, "Close examples").clicked())
+                .1;
             self.is_open &= !closes;
             ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
                 ui.spacing_mut().item_spacing = vec2(12.0, 8.0);
@@ -116,7 +131,13 @@ impl Gallery {
         let response = control(ui, rect, id, EXAMPLES[index].0, Sense::click());
         let rim = if response.hovered() { Stroke::new(2.0, tones.accent) } else { Stroke::new(1.0, tones.line) };
         ui.painter().rect_stroke(picture, 8.0, rim, StrokeKind::Inside);
-        ui.painter().text(picture.left_bottom() + vec2(4.0, 6.0), Align2::LEFT_TOP, EXAMPLES[index].0, FontId::proportional(13.0), tones.text);
+        ui.painter().text(
+            picture.left_bottom() + vec2(4.0, 6.0),
+            Align2::LEFT_TOP,
+            EXAMPLES[index].0,
+            FontId::proportional(13.0),
+            tones.text,
+        );
         if response.gained_focus() {
             response.scroll_to_me(None);
         }

@@ -22,7 +22,13 @@ impl Block {
         let size = font.size;
         let galley = painter.layout_no_wrap(text.into(), font, Color32::PLACEHOLDER);
         let baseline = galley.rows.first().and_then(|row| Some(row.pos.y + row.glyphs.first()?.pos.y)).unwrap_or(0.0);
-        Self { width: galley.size().x, ascent: 0.74 * size, descent: 0.24 * size, texts: vec![(vec2(0.0, -baseline), galley)], lines: Vec::new() }
+        Self {
+            width: galley.size().x,
+            ascent: 0.74 * size,
+            descent: 0.24 * size,
+            texts: vec![(vec2(0.0, -baseline), galley)],
+            lines: Vec::new(),
+        }
     }
 
     pub fn gap(width: f32) -> Self {
@@ -39,9 +45,15 @@ impl Block {
 
     fn with(mut self, other: Self, offset: Vec2) -> Self {
         self.width = self.width.max(offset.x + other.width);
-        (self.ascent, self.descent) = (self.ascent.max(other.ascent - offset.y), self.descent.max(other.descent + offset.y));
+        (self.ascent, self.descent) =
+            (self.ascent.max(other.ascent - offset.y), self.descent.max(other.descent + offset.y));
         self.texts.extend(other.texts.into_iter().map(|(place, galley)| (place + offset, galley)));
-        self.lines.extend(other.lines.into_iter().map(|(points, width)| (points.into_iter().map(|point| point + offset).collect(), width)));
+        self.lines.extend(
+            other
+                .lines
+                .into_iter()
+                .map(|(points, width)| (points.into_iter().map(|point| point + offset).collect(), width)),
+        );
         self
     }
 
@@ -63,12 +75,16 @@ impl Block {
     pub fn scripted(self, above: Self, below: Self, size: f32) -> Self {
         let raised = vec2(self.width + 0.04 * size, -(self.ascent - 0.36 * size).max(above.descent + 0.2 * size));
         let lowered = vec2(self.width, (self.descent - 0.06 * size).max(below.ascent - 0.4 * size));
-        [(above, raised), (below, lowered)].into_iter().filter(|(script, _)| script.width > 0.0).fold(self, |base, (script, offset)| base.with(script, offset))
+        [(above, raised), (below, lowered)]
+            .into_iter()
+            .filter(|(script, _)| script.width > 0.0)
+            .fold(self, |base, (script, offset)| base.with(script, offset))
     }
 
     /// With limits above and below.
     pub fn between(self, above: Self, below: Self) -> Self {
-        let (width, top, bottom) = (self.width.max(above.width).max(below.width), -self.ascent - above.descent, self.descent + below.ascent);
+        let (width, top, bottom) =
+            (self.width.max(above.width).max(below.width), -self.ascent - above.descent, self.descent + below.ascent);
         let centred = |all: Self, (part, y): (Self, f32)| {
             let offset = vec2(0.5 * (width - part.width), y);
             all.with(part, offset)
@@ -79,15 +95,20 @@ impl Block {
     pub fn fraction(above: Self, below: Self, size: f32) -> Self {
         let width = above.width.max(below.width) + 0.4 * size;
         let bar = Self { width, ascent: 0.1 * size, descent: 0.1 * size, ..Self::default() };
-        bar.ruled(vec![vec2(0.1 * size, 0.0), vec2(width - 0.1 * size, 0.0)], size).between(above, below).lowered(-AXIS * size)
+        bar.ruled(vec![vec2(0.1 * size, 0.0), vec2(width - 0.1 * size, 0.0)], size)
+            .between(above, below)
+            .lowered(-AXIS * size)
     }
 
     pub fn root(self, degree: Self, size: f32) -> Self {
-        let (top, bottom, left) = (-self.ascent - 0.1 * size, self.descent - 0.06 * size, (degree.width - 0.25 * size).max(0.0));
+        let (top, bottom, left) =
+            (-self.ascent - 0.1 * size, self.descent - 0.06 * size, (degree.width - 0.25 * size).max(0.0));
         let hook = bottom - 0.45 * size;
-        let points = [(0.05, hook + 0.08 * size), (0.17, hook), (0.36, bottom), (0.62, top)].map(|(x, y)| vec2(left + x * size, y));
+        let points = [(0.05, hook + 0.08 * size), (0.17, hook), (0.36, bottom), (0.62, top)]
+            .map(|(x, y)| vec2(left + x * size, y));
         let end = vec2(left + 0.78 * size + self.width, top);
-        let sign = Self { width: end.x + 0.06 * size, ascent: 0.06 * size - top, ..Self::default() }.ruled([&points[..], &[end]].concat(), size);
+        let sign = Self { width: end.x + 0.06 * size, ascent: 0.06 * size - top, ..Self::default() }
+            .ruled([&points[..], &[end]].concat(), size);
         sign.with(self, vec2(left + 0.7 * size, 0.0)).with(degree, vec2(0.0, hook - 0.14 * size))
     }
 
@@ -95,7 +116,9 @@ impl Block {
     pub fn tall_bracket(bracket: char, inner: &Self, size: f32) -> Self {
         let (top, bottom, width) = (-inner.ascent - 0.02 * size, inner.descent + 0.02 * size, 0.42 * size);
         // How far in from the bracket's back each height is, from 0 to 1.
-        let curve = |depth: fn(f32) -> f32| (0..=32u8).map(|step| (depth(f32::from(step) / 16.0 - 1.0), f32::from(step) / 32.0)).collect();
+        let curve = |depth: fn(f32) -> f32| {
+            (0..=32u8).map(|step| (depth(f32::from(step) / 16.0 - 1.0), f32::from(step) / 32.0)).collect()
+        };
         let outline: Vec<(f32, f32)> = match bracket {
             '(' | ')' => curve(|t| t.abs().powf(2.6)),
             '{' | '}' => curve(|t| 0.5 + 0.55 * (2.0 * t.abs() - 1.0).powi(7)),
@@ -108,7 +131,8 @@ impl Block {
             let x = width * (0.2 + 0.6 * depth);
             vec2(if ")}]⌋⌉".contains(bracket) { width - x } else { x }, top + share * (bottom - top))
         };
-        Self { width, ascent: -top, descent: bottom, ..Self::default() }.ruled(outline.into_iter().map(place).collect(), size)
+        Self { width, ascent: -top, descent: bottom, ..Self::default() }
+            .ruled(outline.into_iter().map(place).collect(), size)
     }
 
     pub fn paint(&self, painter: &Painter, top_left: Pos2, color: Color32) {

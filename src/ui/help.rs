@@ -67,24 +67,41 @@ impl Help {
         if !self.is_open {
             return;
         }
-        let frame = egui::Frame::NONE.fill(Tones::of(ui).panel).inner_margin(egui::Margin { left: 14, right: 6, top: 8, bottom: 0 });
-        Panel::right("help").resizable(false).exact_size((0.5 * ui.available_width()).min(310.0).round()).frame(frame).show(ui, |ui| {
-            ui.horizontal(|ui| {
-                let field = TextEdit::singleline(&mut self.query).hint_text("Search help").margin(6).desired_width(ui.available_width() - 38.0);
-                let search = ui.add(field).accessible_name("Search help");
-                if std::mem::take(&mut self.wants_focus) {
-                    search.request_focus();
-                }
-                let escapes = search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape));
-                self.is_open = !(icon_button(ui, icon::CLOSE, "Close help").clicked() || escapes);
-            });
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.contents(ui, shown, state));
+        let frame = egui::Frame::NONE.fill(Tones::of(ui).panel).inner_margin(egui::Margin {
+            left: 14,
+            right: 6,
+            top: 8,
+            bottom: 0,
         });
+        Panel::right("help")
+            .resizable(false)
+            .exact_size((0.5 * ui.available_width()).min(310.0).round())
+            .frame(frame)
+            .show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    let field = TextEdit::singleline(&mut self.query)
+                        .hint_text("Search help")
+                        .margin(6)
+                        .desired_width(ui.available_width() - 38.0);
+                    let search = ui.add(field).accessible_name("Search help");
+                    if std::mem::take(&mut self.wants_focus) {
+                        search.request_focus();
+                    }
+                    let escapes = search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape));
+                    self.is_open = !(icon_button(ui, icon::CLOSE, "Close help").clicked() || escapes);
+                });
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.contents(ui, shown, state));
+            });
     }
 
     fn contents(&self, ui: &mut Ui, shown: Shown<'_>, state: &mut State) {
-        let owned = |table: &[(&str, &str)]| table.iter().map(|(term, help)| ((*term).to_owned(), (*help).to_owned())).collect::<Vec<_>>();
-        let keys = KEYS.iter().filter(|entry| !entry.1.is_empty()).map(|entry| (entry.0.described(ui.ctx()).1, entry.1.to_owned()));
+        let owned = |table: &[(&str, &str)]| {
+            table.iter().map(|(term, help)| ((*term).to_owned(), (*help).to_owned())).collect::<Vec<_>>()
+        };
+        let keys = KEYS
+            .iter()
+            .filter(|entry| !entry.1.is_empty())
+            .map(|entry| (entry.0.described(ui.ctx()).1, entry.1.to_owned()));
         let sections = [
             ("What you can type", owned(TOPICS)),
             ("Functions", completion::built_in().map(|entry| (entry.signature(), entry.help.to_owned())).collect()),
@@ -94,7 +111,9 @@ impl Help {
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.spacing_mut().interact_size.y = 16.0;
         for (index, (title, mut entries)) in sections.into_iter().enumerate() {
-            entries.retain(|(term, help)| query.split_whitespace().all(|word| format!("{term} {help}").to_lowercase().contains(word)));
+            entries.retain(|(term, help)| {
+                query.split_whitespace().all(|word| format!("{term} {help}").to_lowercase().contains(word))
+            });
             if !entries.is_empty() {
                 is_empty = false;
                 ui.add_space(12.0);
@@ -104,7 +123,11 @@ impl Help {
                 ui.add_space(8.0);
                 if index > 0 {
                     ui.label(term);
-                } else if ui.add(Button::new(RichText::new(&term).color(tones.accent)).frame(false)).on_hover_text("Click to add this row").clicked() {
+                } else if ui
+                    .add(Button::new(RichText::new(&term).color(tones.accent)).frame(false))
+                    .on_hover_text("Click to add this row")
+                    .clicked()
+                {
                     state.append(shown, term);
                 }
                 ui.label(RichText::new(help).weak().size(12.0));

@@ -38,13 +38,21 @@ pub use help::TOPICS;
 use crate::render::{NoAdapter, device_descriptor};
 
 pub fn wgpu_setup() -> WgpuSetup {
-    WgpuSetupCreateNew { device_descriptor: Arc::new(device_descriptor), ..WgpuSetupCreateNew::without_display_handle() }.into()
+    WgpuSetupCreateNew {
+        device_descriptor: Arc::new(device_descriptor),
+        ..WgpuSetupCreateNew::without_display_handle()
+    }
+    .into()
 }
 
 pub fn run(file: Option<PathBuf>) -> Result<(), String> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
     let options = eframe::NativeOptions {
-        viewport: egui::ViewportBuilder::default().with_app_id("zeroset").with_icon(icon).with_inner_size([1240.0, 780.0]).with_min_inner_size([480.0, 320.0]),
+        viewport: egui::ViewportBuilder::default()
+            .with_app_id("zeroset")
+            .with_icon(icon)
+            .with_inner_size([1240.0, 780.0])
+            .with_min_inner_size([480.0, 320.0]),
         wgpu_options: WgpuConfiguration { wgpu_setup: wgpu_setup(), ..Default::default() },
         ..Default::default()
     };
@@ -59,7 +67,11 @@ pub fn run(file: Option<PathBuf>) -> Result<(), String> {
             let message = NoAdapter(error.to_string()).to_string();
             if !std::io::IsTerminal::is_terminal(&std::io::stderr()) {
                 eprintln!("{message}");
-                rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error).set_title("zeroset").set_description(&message).show();
+                rfd::MessageDialog::new()
+                    .set_level(rfd::MessageLevel::Error)
+                    .set_title("zeroset")
+                    .set_description(&message)
+                    .show();
             }
             message
         }

@@ -14,13 +14,32 @@ use crate::analysis::round_step;
 use crate::document::{Edit, RowId};
 use crate::syntax::{self, rounded_text};
 
-const STARTERS: [&str; 5] = ["y = sin x", "x^2 + y^2 <= 25 xor y > tan x", "sin(x^2 + y^2) = cos(xy)", "r = 6cos(4θ)", "sin(x)cos(y)"];
+const STARTERS: [&str; 5] =
+    ["y = sin x", "x^2 + y^2 <= 25 xor y > tan x", "sin(x^2 + y^2) = cos(xy)", "r = 6cos(4θ)", "sin(x)cos(y)"];
 
 /// What each key shows and what it types.
 const SYMBOLS: [(&str, &str); 21] = [
-    ("π", "π"), ("θ", "θ"), ("x²", "^2"), ("xⁿ", "^"), ("√", "sqrt("), ("|x|", "abs("), ("°", "°"),
-    ("≤", "<="), ("≥", ">="), ("≠", "!="), ("∑", "sum(n, 1, "), ("∏", "prod(n, 1, "), ("∫", "int(t, 0, "), ("d/dx", "d/dx "),
-    ("and", " and "), ("or", " or "), ("xor", " xor "), ("not", " not "), ("{", " {"), ("}", "}"), ("∞", "∞"),
+    ("π", "π"),
+    ("θ", "θ"),
+    ("x²", "^2"),
+    ("xⁿ", "^"),
+    ("√", "sqrt("),
+    ("|x|", "abs("),
+    ("°", "°"),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("≠", "!="),
+    ("∑", "sum(n, 1, "),
+    ("∏", "prod(n, 1, "),
+    ("∫", "int(t, 0, "),
+    ("d/dx", "d/dx "),
+    ("and", " and "),
+    ("or", " or "),
+    ("xor", " xor "),
+    ("not", " not "),
+    ("{", " {"),
+    ("}", "}"),
+    ("∞", "∞"),
 ];
 
 #[derive(Default)]
@@ -55,7 +74,9 @@ impl Rows {
     fn tools(&mut self, ui: &mut Ui, shown: Shown<'_>, state: &mut State) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            state.commands.extend(tool_button(ui, icon::PLUS, "Row").accessible_name("Add row").clicked().then_some(Command::AddRow));
+            state.commands.extend(
+                tool_button(ui, icon::PLUS, "Row").accessible_name("Add row").clicked().then_some(Command::AddRow),
+            );
             Popup::menu(&tool_button(ui, icon::SHAPES, "Insert")).show(|ui| insert_menu(ui, shown, state));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 self.shows_symbols ^= icon_button(ui, icon::KEYBOARD, "Symbols").on_hover_text("Symbols").clicked();
@@ -93,9 +114,11 @@ impl Rows {
         let newly_selected = state.selected.last().copied().filter(|id| self.last_selected.replace(*id) != Some(*id));
         let (mut skipped, mut tops, mut dragged) = (0.0, Vec::with_capacity(rows.len() + 1), None);
         for (index, row) in rows.iter().enumerate() {
-            let (top, height) = (ui.cursor().top() + skipped, self.heights.get(&row.id).copied().unwrap_or(row::LEAST_HEIGHT));
+            let (top, height) =
+                (ui.cursor().top() + skipped, self.heights.get(&row.id).copied().unwrap_or(row::LEAST_HEIGHT));
             tops.push(top);
-            let is_needed = [focused, self.editor.row, newly_selected].contains(&Some(row.id)) || ui.ctx().is_being_dragged(row::grip_id(row.id));
+            let is_needed = [focused, self.editor.row, newly_selected].contains(&Some(row.id))
+                || ui.ctx().is_being_dragged(row::grip_id(row.id));
             if !is_needed && (top > sight.max || top + height < sight.min) {
                 skipped += height;
                 continue;
@@ -115,7 +138,9 @@ impl Rows {
         }
 
         let Some(((id, grip), pointer)) = dragged.zip(ui.ctx().pointer_interact_pos()) else { return };
-        let gap = (0..tops.len()).min_by(|&a, &b| (tops[a] - pointer.y).abs().total_cmp(&(tops[b] - pointer.y).abs())).unwrap_or(0);
+        let gap = (0..tops.len())
+            .min_by(|&a, &b| (tops[a] - pointer.y).abs().total_cmp(&(tops[b] - pointer.y).abs()))
+            .unwrap_or(0);
         ui.painter().hline(ui.max_rect().x_range(), tops[gap], Stroke::new(2.5, Tones::of(ui).accent));
         if !ui.clip_rect().shrink(12.0).y_range().contains(pointer.y) {
             ui.scroll_with_delta(vec2(0.0, 8.0 * (ui.clip_rect().center().y - pointer.y).signum()));
@@ -147,13 +172,18 @@ fn insert_menu(ui: &mut Ui, shown: Shown<'_>, state: &mut State) {
     let (view, log) = (shown.document.view, shown.document.axes.log());
     let unit = (view.size() / 20.0).map(round_step);
     let count = shown.scene.rows.iter().filter(|reading| reading.is_shape && !reading.handles.is_empty()).count() % 4;
-    let centre = (view.centre() / unit).round() + [DVec2::new(-1.0, 0.0), DVec2::new(2.0, 1.0), DVec2::new(0.0, -2.0), DVec2::new(-2.0, 2.0)][count];
+    let centre = (view.centre() / unit).round()
+        + [DVec2::new(-1.0, 0.0), DVec2::new(2.0, 1.0), DVec2::new(0.0, -2.0), DVec2::new(-2.0, 2.0)][count];
     let points = |offsets: &[[f64; 2]]| {
         let coordinate = |offset: [f64; 2], axis: usize| match (centre[axis] + offset[axis]) * unit[axis] {
             exponent if log[axis] => syntax::number_text(10f64.powf(exponent), 3),
             value => rounded_text(value, unit[axis]),
         };
-        offsets.iter().map(|&offset| format!("({}, {})", coordinate(offset, 0), coordinate(offset, 1))).collect::<Vec<_>>().join(", ")
+        offsets
+            .iter()
+            .map(|&offset| format!("({}, {})", coordinate(offset, 0), coordinate(offset, 1)))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let shapes = [
         ("Disc", format!("disc({}, {})", points(&[[0.0, 0.0]]), rounded_text(3.0 * unit.x, unit.x))),

@@ -85,15 +85,22 @@ impl State {
 impl Shown<'_> {
     /// The palette colour that the fewest drawn rows have.
     pub fn next_color(self) -> Color {
-        let is_drawn = |row: &&std::sync::Arc<Row>| self.scene.row(row.id).is_none_or(|reading| !reading.plots.is_empty() || reading.error.is_some() || reading.text != row.text);
-        let uses = |color: &Color| self.document.rows.iter().filter(is_drawn).filter(|row| row.style.color == *color).count();
+        let is_drawn = |row: &&std::sync::Arc<Row>| {
+            self.scene
+                .row(row.id)
+                .is_none_or(|reading| !reading.plots.is_empty() || reading.error.is_some() || reading.text != row.text)
+        };
+        let uses =
+            |color: &Color| self.document.rows.iter().filter(is_drawn).filter(|row| row.style.color == *color).count();
         PALETTE.iter().map(|swatch| swatch.light).min_by_key(uses).unwrap_or(PALETTE[0].light)
     }
 
     /// Names for shapes that no row defines or is waiting for.
     pub fn free_names(self) -> impl Iterator<Item = String> {
         let letters = "ABCDFGHJKLMNPQRSTUVW".chars().map(String::from);
-        let is_free = move |name: &String| !self.scene.names.contains(name) && !self.scene.rows.iter().any(|reading| reading.missing.contains(name));
+        let is_free = move |name: &String| {
+            !self.scene.names.contains(name) && !self.scene.rows.iter().any(|reading| reading.missing.contains(name))
+        };
         letters.chain((1..).map(|number| format!("A_{number}"))).filter(is_free)
     }
 }

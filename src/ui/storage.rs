@@ -43,7 +43,8 @@ impl Storage {
 
     fn reload(&mut self) {
         let text = self.path("preferences.toml").and_then(|path| std::fs::read_to_string(path).ok());
-        self.preferences = text.and_then(|text| toml::from_str(&text).ok()).unwrap_or_else(|| std::mem::take(&mut self.preferences));
+        self.preferences =
+            text.and_then(|text| toml::from_str(&text).ok()).unwrap_or_else(|| std::mem::take(&mut self.preferences));
     }
 
     /// Another window may have changed them. Losing a preference is not worth a message.
@@ -69,7 +70,9 @@ impl Storage {
 
     pub fn set_theme(&mut self, context: &egui::Context, theme: ThemePreference) {
         context.set_theme(theme);
-        self.change(|preferences| preferences.dark = (theme != ThemePreference::System).then_some(theme == ThemePreference::Dark));
+        self.change(|preferences| {
+            preferences.dark = (theme != ThemePreference::System).then_some(theme == ThemePreference::Dark)
+        });
     }
 }
 
@@ -94,7 +97,11 @@ impl Autosave {
                     _ = report.send(error);
                     context.request_repaint();
                 }
-                drop(signal.1.wait_timeout_while(signal.0.lock().unwrap_or_else(PoisonError::into_inner), SAVE_INTERVAL, |closing| !*closing));
+                drop(signal.1.wait_timeout_while(
+                    signal.0.lock().unwrap_or_else(PoisonError::into_inner),
+                    SAVE_INTERVAL,
+                    |closing| !*closing,
+                ));
             }
         });
         Self { work: Some(work), failures, closing, thread: Some(thread) }

@@ -23,7 +23,11 @@ pub fn show(ui: &mut Ui, row: &Row, reading: &Reading, shown: Shown<'_>, state: 
         let width = if matches!(plot, Plot::Point(_)) { "Size" } else { "Width" };
         line(ui, width, |ui| amount(ui, width, &mut new.style.width, 8.0, 0.5, Style::MAX_WIDTH));
         match plot {
-            Plot::Point(_) => line(ui, "Label", |ui| _ = ui.add(TextEdit::singleline(&mut new.label).char_limit(200).desired_width(190.0)).accessible_name("Label")),
+            Plot::Point(_) => line(ui, "Label", |ui| {
+                _ = ui
+                    .add(TextEdit::singleline(&mut new.label).char_limit(200).desired_width(190.0))
+                    .accessible_name("Label")
+            }),
             Plot::Field(..) => field(ui, &mut new, shown),
             Plot::Flow(..) => line(ui, "Streamlines", |ui| {
                 if new.streamlines.is_empty() {
@@ -33,7 +37,13 @@ pub fn show(ui: &mut Ui, row: &Row, reading: &Reading, shown: Shown<'_>, state: 
                 }
             }),
             Plot::Path(_) | Plot::Shape(_) => {
-                line(ui, "Line", |ui| choice(ui, &mut new.style.dash, &[(Dash::Solid, "Solid"), (Dash::Dashed, "Dashed"), (Dash::Dotted, "Dotted")]));
+                line(ui, "Line", |ui| {
+                    choice(
+                        ui,
+                        &mut new.style.dash,
+                        &[(Dash::Solid, "Solid"), (Dash::Dashed, "Dashed"), (Dash::Dotted, "Dotted")],
+                    )
+                });
             }
         }
         if matches!(plot, Plot::Shape(_)) {
@@ -78,7 +88,8 @@ fn colors(ui: &mut Ui, color: &mut Color) {
     }
     let id = ui.scope_id().with("hex");
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or(color.to_string());
-    let response = ui.add(TextEdit::singleline(&mut text).char_limit(7).desired_width(66.0)).accessible_name("Colour code");
+    let response =
+        ui.add(TextEdit::singleline(&mut text).char_limit(7).desired_width(66.0)).accessible_name("Colour code");
     *color = text.parse().ok().filter(|_| response.changed()).unwrap_or(*color);
     let is_typing = response.has_focus();
     ui.data_mut(|data| if is_typing { _ = data.insert_temp(id, text) } else { data.remove::<String>(id) });
@@ -90,15 +101,39 @@ fn motion(ui: &mut Ui, row: &mut Row) {
         slider.step = number_field(ui, "Step", slider.step, 56.0).map_or(slider.step, f64::abs);
         ui.weak("0 is smooth");
     });
-    line(ui, "Speed", |ui| choice(ui, &mut slider.speed, &[(0.01, "0.01"), (0.1, "0.1"), (0.25, "¼"), (0.5, "½"), (1.0, "1"), (2.0, "2"), (4.0, "4")]));
-    line(ui, "Play", |ui| choice(ui, &mut slider.playback, &[(Playback::Bounce, "To and fro"), (Playback::Loop, "Loop"), (Playback::Once, "Once")]));
+    line(ui, "Speed", |ui| {
+        choice(
+            ui,
+            &mut slider.speed,
+            &[(0.01, "0.01"), (0.1, "0.1"), (0.25, "¼"), (0.5, "½"), (1.0, "1"), (2.0, "2"), (4.0, "4")],
+        )
+    });
+    line(ui, "Play", |ui| {
+        choice(
+            ui,
+            &mut slider.playback,
+            &[(Playback::Bounce, "To and fro"), (Playback::Loop, "Loop"), (Playback::Once, "Once")],
+        )
+    });
 }
 
 fn field(ui: &mut Ui, row: &mut Row, shown: Shown<'_>) {
     let scale = shown.picture.and_then(|picture| picture.drawing(row.id)?.color_scale());
     let field = &mut row.field;
-    line(ui, "Colours", |ui| choice(ui, &mut field.colors, &[(ColorMap::Automatic, "Auto"), (ColorMap::Diverging, "Diverging"), (ColorMap::None, "Lines only")]));
-    line(ui, "", |ui| choice(ui, &mut field.colors, &[(ColorMap::Viridis, "Viridis"), (ColorMap::Magma, "Magma"), (ColorMap::Cividis, "Cividis")]));
+    line(ui, "Colours", |ui| {
+        choice(
+            ui,
+            &mut field.colors,
+            &[(ColorMap::Automatic, "Auto"), (ColorMap::Diverging, "Diverging"), (ColorMap::None, "Lines only")],
+        )
+    });
+    line(ui, "", |ui| {
+        choice(
+            ui,
+            &mut field.colors,
+            &[(ColorMap::Viridis, "Viridis"), (ColorMap::Magma, "Magma"), (ColorMap::Cividis, "Cividis")],
+        )
+    });
     line(ui, "Range", |ui| {
         let [low, high] = field.range.or(scale.map(|scale| scale.range)).unwrap_or([-1.0, 1.0]);
         let typed = [number_field(ui, "Lowest value", low, 56.0), number_field(ui, "Highest value", high, 56.0)];

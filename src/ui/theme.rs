@@ -49,8 +49,12 @@ pub struct Tones {
 impl Tones {
     fn new(dark: bool) -> Self {
         let [panel, recess, hover, line, text, weak, accent, on_accent, selected, error] = match dark {
-            false => [0xffffff, 0xf5f6f8, 0xe9ebf0, 0xe0e3e9, 0x1c2028, 0x687080, 0x2563d9, 0xffffff, 0xeef3fe, 0xc5342b],
-            true => [0x1c1f26, 0x23272f, 0x30353f, 0x333843, 0xe6e9ef, 0x98a0ae, 0x6ea4ff, 0x10131a, 0x222b3d, 0xff8a7f],
+            false => {
+                [0xffffff, 0xf5f6f8, 0xe9ebf0, 0xe0e3e9, 0x1c2028, 0x687080, 0x2563d9, 0xffffff, 0xeef3fe, 0xc5342b]
+            }
+            true => {
+                [0x1c1f26, 0x23272f, 0x30353f, 0x333843, 0xe6e9ef, 0x98a0ae, 0x6ea4ff, 0x10131a, 0x222b3d, 0xff8a7f]
+            }
         }
         .map(rgb);
         Self { panel, recess, hover, line, text, weak, accent, on_accent, selected, error }
@@ -80,7 +84,8 @@ fn dress(style: &mut Style, dark: bool) {
     style.text_styles.insert(TextStyle::Heading, bold_font(16.0));
     style.interaction.selectable_labels = false;
     let spacing = &mut style.spacing;
-    (spacing.item_spacing, spacing.button_padding, spacing.interact_size) = (vec2(8.0, 6.0), vec2(9.0, 4.0), vec2(26.0, 24.0));
+    (spacing.item_spacing, spacing.button_padding, spacing.interact_size) =
+        (vec2(8.0, 6.0), vec2(9.0, 4.0), vec2(26.0, 24.0));
     (spacing.window_margin, spacing.menu_margin, spacing.slider_rail_height) = (Margin::same(16), Margin::same(8), 4.0);
 
     let visuals = &mut style.visuals;
@@ -88,15 +93,25 @@ fn dress(style: &mut Style, dark: bool) {
     (visuals.text_cursor.blink, visuals.text_cursor.stroke) = (false, Stroke::new(1.5, tones.accent));
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (tones.panel, tones.panel, tones.recess);
     (visuals.weak_text_color, visuals.error_fg_color) = (Some(tones.weak), tones.error);
-    (visuals.window_stroke, visuals.window_corner_radius, visuals.menu_corner_radius) = (Stroke::new(1.0, tones.line), 12.into(), 10.into());
-    visuals.popup_shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(if dark { 90 } else { 26 }) };
+    (visuals.window_stroke, visuals.window_corner_radius, visuals.menu_corner_radius) =
+        (Stroke::new(1.0, tones.line), 12.into(), 10.into());
+    visuals.popup_shadow =
+        Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(if dark { 90 } else { 26 }) };
     visuals.window_shadow = Shadow { offset: [0, 8], blur: 32, ..visuals.popup_shadow };
-    (visuals.selection.bg_fill, visuals.selection.stroke) = (tones.accent.gamma_multiply(0.22), Stroke::new(1.0, tones.accent));
+    (visuals.selection.bg_fill, visuals.selection.stroke) =
+        (tones.accent.gamma_multiply(0.22), Stroke::new(1.0, tones.accent));
     let widgets = &mut visuals.widgets;
-    let states = [(&mut widgets.noninteractive, tones.panel), (&mut widgets.inactive, tones.recess), (&mut widgets.hovered, tones.hover), (&mut widgets.active, tones.hover), (&mut widgets.open, tones.hover)];
+    let states = [
+        (&mut widgets.noninteractive, tones.panel),
+        (&mut widgets.inactive, tones.recess),
+        (&mut widgets.hovered, tones.hover),
+        (&mut widgets.active, tones.hover),
+        (&mut widgets.open, tones.hover),
+    ];
     for (state, fill) in states {
         (state.weak_bg_fill, state.bg_fill, state.bg_stroke) = (fill, tones.line, Stroke::NONE);
-        (state.fg_stroke, state.corner_radius, state.expansion) = (Stroke::new(1.5, tones.text), CornerRadius::same(6), 0.0);
+        (state.fg_stroke, state.corner_radius, state.expansion) =
+            (Stroke::new(1.5, tones.text), CornerRadius::same(6), 0.0);
     }
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, tones.line);
     widgets.active.bg_stroke = Stroke::new(1.0, tones.accent);
@@ -112,11 +127,18 @@ pub fn follow_desktop(context: &Context) {
         let context = context.clone();
         std::thread::spawn(move || -> zbus::Result<()> {
             let apply = |value: OwnedValue| {
-                context.options_mut(|options| options.fallback_theme = Theme::from_dark_mode(value.downcast_ref::<u32>() == Ok(1)));
+                context.options_mut(|options| {
+                    options.fallback_theme = Theme::from_dark_mode(value.downcast_ref::<u32>() == Ok(1))
+                });
                 context.request_repaint();
             };
             let bus = zbus::blocking::Connection::session()?;
-            let portal = zbus::blocking::Proxy::new(&bus, "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop", "org.freedesktop.portal.Settings")?;
+            let portal = zbus::blocking::Proxy::new(
+                &bus,
+                "org.freedesktop.portal.Desktop",
+                "/org/freedesktop/portal/desktop",
+                "org.freedesktop.portal.Settings",
+            )?;
             apply(portal.call("Read", &SETTING)?);
             for change in portal.receive_signal_with_args("SettingChanged", &[(0, SETTING.0), (1, SETTING.1)])? {
                 apply(change.body().deserialize::<(String, String, OwnedValue)>()?.2);

@@ -15,7 +15,11 @@ pub fn show(ui: &mut Ui, history: &History, files: &mut Files, state: &mut State
         ui.spacing_mut().item_spacing.x = 2.0;
         Popup::menu(&icon_button(ui, icon::MENU, "Menu")).show(|ui| menu(ui, files, state));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            for (command, icon, name) in [(Command::Help, icon::HELP, "Help"), (Command::Export, icon::EXPORT, "Export"), (Command::Gallery, icon::GALLERY, "Examples")] {
+            for (command, icon, name) in [
+                (Command::Help, icon::HELP, "Help"),
+                (Command::Export, icon::EXPORT, "Export"),
+                (Command::Gallery, icon::GALLERY, "Examples"),
+            ] {
                 state.commands.extend(tool_button(ui, icon, name).clicked().then_some(command));
             }
             ui.add_space(12.0);
@@ -41,7 +45,11 @@ fn menu(ui: &mut Ui, files: &mut Files, state: &mut State) {
     ui.add_enabled_ui(!files.storage.recent().is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| {
             for path in files.storage.recent() {
-                if ui.button(path.file_name().unwrap_or_default().to_string_lossy()).on_hover_text(path.to_string_lossy()).clicked() {
+                if ui
+                    .button(path.file_name().unwrap_or_default().to_string_lossy())
+                    .on_hover_text(path.to_string_lossy())
+                    .clicked()
+                {
                     state.to_open = Some(Opening::File(path.clone()));
                 }
             }
@@ -53,7 +61,11 @@ fn menu(ui: &mut Ui, files: &mut Files, state: &mut State) {
     }
     ui.separator();
     ui.menu_button("Theme", |ui| {
-        for (theme, name) in [(ThemePreference::System, "As the system"), (ThemePreference::Light, "Light"), (ThemePreference::Dark, "Dark")] {
+        for (theme, name) in [
+            (ThemePreference::System, "As the system"),
+            (ThemePreference::Light, "Light"),
+            (ThemePreference::Dark, "Dark"),
+        ] {
             if ui.radio(ui.options(|options| options.theme_preference) == theme, name).clicked() {
                 files.storage.set_theme(ui.ctx(), theme);
             }
@@ -69,31 +81,40 @@ pub fn notices(ui: &Ui, files: &mut Files, state: &mut State) {
         return;
     }
     let (graph, tones) = (ui.max_rect(), Tones::of(ui));
-    Area::new(Id::unique("notice")).order(egui::Order::Tooltip).pivot(Align2::CENTER_TOP).fixed_pos(graph.center_top() + vec2(0.0, 12.0)).show(ui.ctx(), |ui| {
-        card(ui).inner_margin(egui::Margin::symmetric(12, 6)).show(ui, |ui| {
-            ui.horizontal(|ui| {
-                let text = |ui: &mut Ui, message: &str| {
-                    let font = egui::TextStyle::Body.resolve(ui.style());
-                    ui.label(ui.painter().layout(message.into(), font, tones.text, (graph.width() - 200.0).clamp(120.0, 460.0)));
-                };
-                match state.notice.clone().filter(|(_, end)| end.is_none() || !files.is_drawing_paused()) {
-                    Some((message, Some(end))) => {
-                        text(ui, &message);
-                        ui.ctx().request_repaint_after(end - now);
-                    }
-                    Some((message, None)) => {
-                        ui.colored_label(tones.error, icon::WARNING);
-                        text(ui, &message);
-                        state.notice.take_if(|_| icon_button(ui, icon::CLOSE, "Dismiss").clicked());
-                    }
-                    None => {
-                        text(ui, "The graphics device failed last time, so drawing is paused. Your rows are safe.");
-                        if ui.button("Draw anyway").clicked() {
-                            files.resume_drawing();
+    Area::new(Id::unique("notice"))
+        .order(egui::Order::Tooltip)
+        .pivot(Align2::CENTER_TOP)
+        .fixed_pos(graph.center_top() + vec2(0.0, 12.0))
+        .show(ui.ctx(), |ui| {
+            card(ui).inner_margin(egui::Margin::symmetric(12, 6)).show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    let text = |ui: &mut Ui, message: &str| {
+                        let font = egui::TextStyle::Body.resolve(ui.style());
+                        ui.label(ui.painter().layout(
+                            message.into(),
+                            font,
+                            tones.text,
+                            (graph.width() - 200.0).clamp(120.0, 460.0),
+                        ));
+                    };
+                    match state.notice.clone().filter(|(_, end)| end.is_none() || !files.is_drawing_paused()) {
+                        Some((message, Some(end))) => {
+                            text(ui, &message);
+                            ui.ctx().request_repaint_after(end - now);
+                        }
+                        Some((message, None)) => {
+                            ui.colored_label(tones.error, icon::WARNING);
+                            text(ui, &message);
+                            state.notice.take_if(|_| icon_button(ui, icon::CLOSE, "Dismiss").clicked());
+                        }
+                        None => {
+                            text(ui, "The graphics device failed last time, so drawing is paused. Your rows are safe.");
+                            if ui.button("Draw anyway").clicked() {
+                                files.resume_drawing();
+                            }
                         }
                     }
-                }
+                });
             });
         });
-    });
 }

@@ -24,7 +24,12 @@ pub fn typeset(painter: &Painter, statement: &Statement, size: f32) -> Block {
         Heading::Shape(name) => setter.name(name).then(setter.sign(":", 0.1)).then(setter.gap(0.3)),
         Heading::Function(name, parameters) => {
             let parameters = setter.listed(parameters.iter().map(|parameter| setter.name(parameter)));
-            Block::row([setter.name(name), setter.gap(0.1), setter.fenced('(', parameters, ')'), setter.sign("=", 0.28)])
+            Block::row([
+                setter.name(name),
+                setter.gap(0.1),
+                setter.fenced('(', parameters, ')'),
+                setter.sign("=", 0.28),
+            ])
         }
     };
     heading.then(setter.expr(&statement.body))
@@ -44,7 +49,9 @@ fn italic(letter: char) -> char {
 
 fn starts_with_word(expr: &Expr) -> bool {
     match &expr.kind {
-        Kind::Call { name, .. } | Kind::Name(name) => name.split('_').next().is_some_and(|stem| stem.chars().count() > 1) && name != "abs",
+        Kind::Call { name, .. } | Kind::Name(name) => {
+            name.split('_').next().is_some_and(|stem| stem.chars().count() > 1) && name != "abs"
+        }
         Kind::Power(base, _) => starts_with_word(base),
         _ => false,
     }
@@ -81,12 +88,19 @@ impl Setter<'_> {
 
     fn name(self, name: &str) -> Block {
         let (stem, subscript) = name.split_once('_').unwrap_or((name, ""));
-        let stem = if stem.chars().count() == 1 { self.text(&stem.chars().map(italic).collect::<String>()) } else { self.text(stem) };
+        let stem = if stem.chars().count() == 1 {
+            self.text(&stem.chars().map(italic).collect::<String>())
+        } else {
+            self.text(stem)
+        };
         stem.scripted(Block::default(), self.script().text(subscript), self.size)
     }
 
     fn listed(self, items: impl IntoIterator<Item = Block>) -> Block {
-        items.into_iter().reduce(|list, next| Block::row([list, self.text(","), self.gap(0.22), next])).unwrap_or_default()
+        items
+            .into_iter()
+            .reduce(|list, next| Block::row([list, self.text(","), self.gap(0.22), next]))
+            .unwrap_or_default()
     }
 
     fn fenced(self, open: char, inner: Block, close: char) -> Block {
@@ -111,7 +125,11 @@ impl Setter<'_> {
         match &expr.kind {
             Kind::Number(_, digits) => match digits.split_once(['e', 'E']) {
                 Some((mantissa, exponent)) => {
-                    let power = self.text("10").scripted(self.script().text(&exponent.replace('-', "−")), Block::default(), self.size);
+                    let power = self.text("10").scripted(
+                        self.script().text(&exponent.replace('-', "−")),
+                        Block::default(),
+                        self.size,
+                    );
                     Block::row([self.text(mantissa), self.sign("×", 0.1), power])
                 }
                 None => self.text(digits),
@@ -127,23 +145,36 @@ impl Setter<'_> {
             }
             Kind::Factorial(inner) => self.expr(inner).then(self.text("!")),
             Kind::Degrees(inner) => self.expr(inner).then(self.text("°")),
-            Kind::Coordinate(point, axis) => Block::row([self.expr(point), self.text("."), self.name(["x", "y"][*axis])]),
+            Kind::Coordinate(point, axis) => {
+                Block::row([self.expr(point), self.text("."), self.name(["x", "y"][*axis])])
+            }
             Kind::Call { name, primes, arguments } => self.call(name, *primes, arguments),
             Kind::Derivative { variable, order, body } => {
-                let raised = |base: Block| base.scripted(self.script().text(&if *order == 1 { String::new() } else { order.to_string() }), Block::default(), self.size);
-                self.fraction(raised(self.name("d")), raised(self.name("d").then(self.name(variable)))).then(self.expr(body))
+                let raised = |base: Block| {
+                    base.scripted(
+                        self.script().text(&if *order == 1 { String::new() } else { order.to_string() }),
+                        Block::default(),
+                        self.size,
+                    )
+                };
+                self.fraction(raised(self.name("d")), raised(self.name("d").then(self.name(variable))))
+                    .then(self.expr(body))
             }
-            Kind::Compare(first, rest) => {
-                rest.iter().fold(self.expr(first), |left, (comparison, side)| Block::row([left, self.sign(comparison.symbol(), 0.28), self.expr(side)]))
-            }
+            Kind::Compare(first, rest) => rest.iter().fold(self.expr(first), |left, (comparison, side)| {
+                Block::row([left, self.sign(comparison.symbol(), 0.28), self.expr(side)])
+            }),
             Kind::Logic(connective, parts) => {
-                let join = |left: Block, right: Block| Block::row([left, self.gap(0.45), self.keyword(connective.word()), right]);
+                let join = |left: Block, right: Block| {
+                    Block::row([left, self.gap(0.45), self.keyword(connective.word()), right])
+                };
                 parts.iter().map(|part| self.expr(part)).reduce(join).unwrap_or_default()
             }
             Kind::Not(inner) => self.keyword("not").then(self.expr(inner)),
             Kind::Braces(items) => {
                 let item = |(first, value): &(Expr, Option<Expr>)| {
-                    self.expr(first).then(Block::row(value.iter().flat_map(|value| [self.sign(":", 0.12), self.gap(0.12), self.expr(value)])))
+                    self.expr(first).then(Block::row(
+                        value.iter().flat_map(|value| [self.sign(":", 0.12), self.gap(0.12), self.expr(value)]),
+                    ))
                 };
                 self.fenced('{', self.listed(items.iter().map(item)), '}')
             }
@@ -163,7 +194,8 @@ impl Setter<'_> {
             Kind::Chain(_, inner) if inner.len() == 1 && inner[0].0 == Operator::Divide => self.bare(expr),
             _ => self.expr(expr),
         };
-        let is_stacked = |expr: &Expr| matches!(&expr.unbracketed().kind, Kind::Chain(_, inner) if inner[0].0 == Operator::Divide);
+        let is_stacked =
+            |expr: &Expr| matches!(&expr.unbracketed().kind, Kind::Chain(_, inner) if inner[0].0 == Operator::Divide);
         let start = if rest[0].0 == Operator::Divide { self.bare(first) } else { factor(first) };
         let previous = [first].into_iter().chain(rest.iter().map(|(_, expr)| expr));
         rest.iter().zip(previous).fold(start, |left, ((operator, next), previous)| {
@@ -173,7 +205,9 @@ impl Setter<'_> {
                 Operator::Plus => self.sign("+", 0.22),
                 Operator::Minus => self.sign("−", 0.22),
                 Operator::Modulo => self.sign("mod", 0.3),
-                Operator::Beside if !starts_with_digit(next) && !is_stacked(next) => self.gap(if starts_with_word(next) || starts_with_word(previous) { 0.17 } else { 0.02 }),
+                Operator::Beside if !starts_with_digit(next) && !is_stacked(next) => {
+                    self.gap(if starts_with_word(next) || starts_with_word(previous) { 0.17 } else { 0.02 })
+                }
                 Operator::Beside | Operator::Times => self.sign("⋅", 0.14),
             };
             Block::row([left, between, if self.is_script { self.expr(next) } else { factor(next) }])
@@ -181,24 +215,37 @@ impl Setter<'_> {
     }
 
     fn call(self, name: &str, primes: usize, arguments: &[Expr]) -> Block {
-        let large = |sign: &str, scale: f32| Self { size: scale * self.size, ..self }.text(sign).lowered(0.25 * (scale - 1.0) * self.size);
+        let large = |sign: &str, scale: f32| {
+            Self { size: scale * self.size, ..self }.text(sign).lowered(0.25 * (scale - 1.0) * self.size)
+        };
         let term = |expr: &Expr| match &expr.kind {
             Kind::Chain(_, rest) if rest[0].0.is_additive() => self.fenced('(', self.expr(expr), ')'),
             _ => self.expr(expr),
         };
-        let round = |arguments: &[Expr]| self.fenced('(', self.listed(arguments.iter().map(|argument| self.expr(argument))), ')');
+        let round = |arguments: &[Expr]| {
+            self.fenced('(', self.listed(arguments.iter().map(|argument| self.expr(argument))), ')')
+        };
         match (name, arguments) {
-            _ if primes > 0 => Block::row([self.name(name), self.gap(0.12), self.text(&"′".repeat(primes.min(20))), round(arguments)]),
+            _ if primes > 0 => {
+                Block::row([self.name(name), self.gap(0.12), self.text(&"′".repeat(primes.min(20))), round(arguments)])
+            }
             ("sqrt", [x]) => self.bare(x).root(Block::default(), self.size),
             ("cbrt", [x]) => self.bare(x).root(self.script().script().text("3"), self.size),
             ("root", [degree, x]) => self.bare(x).root(self.script().script().bare(degree), self.size),
             ("abs", [x]) => self.fenced('|', self.bare(x), '|'),
             ("floor", [x]) => self.fenced('⌊', self.bare(x), '⌋'),
             ("ceil", [x]) => self.fenced('⌈', self.bare(x), '⌉'),
-            ("log", [base, _]) => self.text(name).scripted(Block::default(), self.script().bare(base), self.size).then(round(&arguments[1..])),
+            ("log", [base, _]) => self
+                .text(name)
+                .scripted(Block::default(), self.script().bare(base), self.size)
+                .then(round(&arguments[1..])),
             ("sum" | "prod", [n, from, to, body]) => {
                 let start = Block::row([self.script().expr(n), self.script().text("="), self.script().bare(from)]);
-                Block::row([large(if name == "sum" { "∑" } else { "∏" }, 1.35).between(self.script().bare(to), start), self.gap(0.2), term(body)])
+                Block::row([
+                    large(if name == "sum" { "∑" } else { "∏" }, 1.35).between(self.script().bare(to), start),
+                    self.gap(0.2),
+                    term(body),
+                ])
             }
             ("int", [t, from, to, body]) => {
                 let sign = large("∫", 1.7).scripted(self.script().bare(to), self.script().bare(from), self.size);

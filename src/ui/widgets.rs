@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use egui::accesskit::Role;
-use egui::{Align2, Button, FontId, Id, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo, vec2};
+use egui::{
+    Align2, Button, FontId, Id, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo, vec2,
+};
 
 use super::theme::Tones;
 use crate::scene::{Answer, evaluate};
@@ -25,7 +27,13 @@ pub fn icon_at(ui: &Ui, rect: Rect, id: Id, icon: &str, name: &str, color: egui:
         ui.painter().rect_filled(rect, 6.0, tones.hover);
     }
     let color = if response.hovered() || response.has_focus() { tones.text } else { color };
-    ui.painter().text(rect.center(), Align2::CENTER_CENTER, icon, FontId::proportional((0.56 * rect.height()).round()), color);
+    ui.painter().text(
+        rect.center(),
+        Align2::CENTER_CENTER,
+        icon,
+        FontId::proportional((0.56 * rect.height()).round()),
+        color,
+    );
     response
 }
 
@@ -37,7 +45,13 @@ pub fn icon_button(ui: &mut Ui, icon: &str, name: &str) -> Response {
 /// An icon and a word, with no frame until the pointer comes.
 pub fn tool_button(ui: &mut Ui, icon: &str, name: &str) -> Response {
     let text = RichText::new(name).color(Tones::of(ui).text);
-    ui.add(Button::new((RichText::new(icon).size(16.0), text)).frame_when_inactive(false).gap(6.0).min_size(vec2(0.0, 30.0))).accessible_name(name)
+    ui.add(
+        Button::new((RichText::new(icon).size(16.0), text))
+            .frame_when_inactive(false)
+            .gap(6.0)
+            .min_size(vec2(0.0, 30.0)),
+    )
+    .accessible_name(name)
 }
 
 pub fn primary_button(ui: &mut Ui, name: &str) -> Response {
@@ -63,7 +77,12 @@ pub fn number_field(ui: &mut Ui, name: &str, value: f64, width: f32) -> Option<f
     let id = ui.scope_id().with(name);
     let shown = number_text(value, if width > 80.0 { 15 } else { 5 });
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or(shown.clone());
-    let field = TextEdit::singleline(&mut text).id(id).desired_width(width).char_limit(60).align(Align2::CENTER_CENTER).font(FontId::proportional(12.5));
+    let field = TextEdit::singleline(&mut text)
+        .id(id)
+        .desired_width(width)
+        .char_limit(60)
+        .align(Align2::CENTER_CENTER)
+        .font(FontId::proportional(12.5));
     let response = ui.add(field).accessible_name(name);
     if response.gained_focus() {
         select(ui.ctx(), id, 0, text.chars().count());
@@ -98,15 +117,24 @@ pub fn slider(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f6
         response.request_focus();
     }
     if response.has_focus() {
-        ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, egui::EventFilter { horizontal_arrows: true, ..Default::default() }));
-        *value += step * ui.input(|input| input.num_presses(egui::Key::ArrowRight) as f64 - input.num_presses(egui::Key::ArrowLeft) as f64);
+        ui.memory_mut(|memory| {
+            memory
+                .set_focus_lock_filter(response.id, egui::EventFilter { horizontal_arrows: true, ..Default::default() })
+        });
+        *value += step
+            * ui.input(|input| {
+                input.num_presses(egui::Key::ArrowRight) as f64 - input.num_presses(egui::Key::ArrowLeft) as f64
+            });
     }
     if *value != before {
         *value = value.clamp(*range.start(), *range.end());
         response.mark_changed();
     }
     response.widget_info(|| WidgetInfo::slider(ui.is_enabled(), *value, name));
-    let knob = egui::pos2(rail.left() + rail.width() * ((*value - range.start()) / (range.end() - range.start())).clamp(0.0, 1.0) as f32, rail.center().y);
+    let knob = egui::pos2(
+        rail.left() + rail.width() * ((*value - range.start()) / (range.end() - range.start())).clamp(0.0, 1.0) as f32,
+        rail.center().y,
+    );
     ui.painter().rect_filled(rail, 2.0, tones.line);
     ui.painter().rect_filled(rail.with_max_x(knob.x), 2.0, tones.accent);
     if response.hovered() || response.has_focus() {

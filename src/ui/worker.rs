@@ -38,7 +38,11 @@ impl<Q: Send + 'static, A: Send + 'static> Worker<Q, A> {
     pub fn take(&mut self, patience: Duration) -> Option<A> {
         let (deadline, mut newest) = (Instant::now() + patience, None);
         loop {
-            let wait = if self.heard < self.asked { deadline.saturating_duration_since(Instant::now()) } else { Duration::ZERO };
+            let wait = if self.heard < self.asked {
+                deadline.saturating_duration_since(Instant::now())
+            } else {
+                Duration::ZERO
+            };
             let Ok((number, answer)) = self.answers.recv_timeout(wait) else { return newest };
             self.heard = number;
             match answer {

@@ -3,12 +3,19 @@
 use std::process::{Command, Output};
 
 fn run(folder: &std::path::Path, arguments: &[&str], environment: &[(&str, &str)]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_zeroset")).current_dir(folder).args(arguments).envs(environment.iter().copied()).output().unwrap()
+    Command::new(env!("CARGO_BIN_EXE_zeroset"))
+        .current_dir(folder)
+        .args(arguments)
+        .envs(environment.iter().copied())
+        .output()
+        .unwrap()
 }
 
 #[test]
 fn eval_prints_one_answer() {
-    for (arguments, answer) in [(&["-x^2", "--at", "-3,0"][..], "-9\n"), (&["A", "--define=A: x<1"], "true\n"), (&["1/0"], "undefined\n")] {
+    for (arguments, answer) in
+        [(&["-x^2", "--at", "-3,0"][..], "-9\n"), (&["A", "--define=A: x<1"], "true\n"), (&["1/0"], "undefined\n")]
+    {
         assert_eq!(String::from_utf8(run(".".as_ref(), &[&["eval"], arguments].concat(), &[]).stdout).unwrap(), answer);
     }
 }
@@ -41,7 +48,10 @@ fn bad_input_exits_2_with_its_cause_and_writes_nothing() {
 fn without_an_adapter_it_says_what_to_install() {
     let folder = tempfile::tempdir().unwrap();
     let output = run(folder.path(), &["render", "--output=a.png", "--expr=y=x"], &[("WGPU_BACKEND", "webgpu")]);
-    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"), "{output:?}");
+    assert!(
+        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"),
+        "{output:?}"
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -49,7 +59,14 @@ fn without_an_adapter_it_says_what_to_install() {
 fn the_gl_back_end_draws_the_same() {
     let folder = tempfile::tempdir().unwrap();
     let [vulkan, gl] = ["vulkan", "gl"].map(|backend| {
-        let arguments = ["render", "--output=a.png", "--transparent", "--expr=sin(x)cos(y) {x>5}", "--expr=x^2+y^2<=25 xor y>tan x", "--expr=y=sin(x^3)"];
+        let arguments = [
+            "render",
+            "--output=a.png",
+            "--transparent",
+            "--expr=sin(x)cos(y) {x>5}",
+            "--expr=x^2+y^2<=25 xor y>tan x",
+            "--expr=y=sin(x^3)",
+        ];
         let output = run(folder.path(), &arguments, &[("WGPU_BACKEND", backend)]);
         assert!(output.status.success(), "{output:?}");
         crate::support::rgba(std::fs::read(folder.path().join("a.png")).unwrap())

@@ -12,9 +12,18 @@ const VERSION_1: &str = include_str!("../data/version-1.zeroset");
 #[test]
 fn a_version_1_file_opens_whole_and_saves_unchanged() {
     let document = Document::from_text(VERSION_1).unwrap();
-    assert_eq!(document.rows.iter().map(|row| row.text.as_str()).collect::<Vec<_>>(), ["a = 2", "y = (a + \"x\\", "(1, 2)", "xy", "(y, -x)"]);
-    assert_eq!((document.view.x, document.degrees, document.axes.y.log), ([2.999999999997, 3.0000000000030003], true, true));
-    assert_eq!((document.rows[0].slider.step, document.rows[1].style.dash, document.rows[3].field.range), (0.5, Dash::Dotted, Some([-2.0, 5.0])));
+    assert_eq!(
+        document.rows.iter().map(|row| row.text.as_str()).collect::<Vec<_>>(),
+        ["a = 2", "y = (a + \"x\\", "(1, 2)", "xy", "(y, -x)"]
+    );
+    assert_eq!(
+        (document.view.x, document.degrees, document.axes.y.log),
+        ([2.999999999997, 3.0000000000030003], true, true)
+    );
+    assert_eq!(
+        (document.rows[0].slider.step, document.rows[1].style.dash, document.rows[3].field.range),
+        (0.5, Dash::Dotted, Some([-2.0, 5.0]))
+    );
     assert_eq!(document.to_text(), VERSION_1);
 }
 
@@ -41,7 +50,9 @@ fn a_failed_save_leaves_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.zeroset");
     fs::write(&path, VERSION_1).unwrap();
-    let full_disk = write_atomically(&path, |file| file.write_all(&[b'#'; 1 << 16]).and(Err(io::Error::from(io::ErrorKind::StorageFull))));
+    let full_disk = write_atomically(&path, |file| {
+        file.write_all(&[b'#'; 1 << 16]).and(Err(io::Error::from(io::ErrorKind::StorageFull)))
+    });
     assert_eq!(full_disk.unwrap_err().kind(), io::ErrorKind::StorageFull);
 
     let mut permissions = fs::metadata(&path).unwrap().permissions();
@@ -71,7 +82,12 @@ fn a_kill_during_editing_or_saving_leaves_whole_documents() {
     for delay in [0, 2, 5, 9, 14] {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(std::env::current_exe().unwrap());
-        let mut child = command.args(["--ignored", "saves_for_ever"]).env("ZEROSET_FOLDER", folder.path()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .args(["--ignored", "saves_for_ever"])
+            .env("ZEROSET_FOLDER", folder.path())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut lines = io::BufRead::lines(io::BufReader::new(child.stdout.take().unwrap()));
         assert!(lines.any(|line| line.unwrap().ends_with("saved")));
         assert!(Recovery::claim(folder.path(), |_| true).unwrap().1.is_none(), "a live window's work is its own");
@@ -102,7 +118,9 @@ fn a_gesture_is_one_undo_step_and_panning_is_none() {
 
 #[test]
 fn zoom_stops_at_its_limits_and_can_come_back() {
-    for (pivot, factor, limit) in [(DVec2::ZERO, 3.0, 1e-100), (DVec2::new(3.0, 4.0), 3.0, 4e-12), (DVec2::ZERO, 0.3, 1e100)] {
+    for (pivot, factor, limit) in
+        [(DVec2::ZERO, 3.0, 1e-100), (DVec2::new(3.0, 4.0), 3.0, 4e-12), (DVec2::ZERO, 0.3, 1e100)]
+    {
         let view = (0..400).fold(View::default(), |view, _| view.zoomed(DVec2::splat(factor), pivot));
         assert!(view.is_usable() && (0.7..1.4).contains(&(view.size().x / limit)), "{view:?}");
         assert_ne!(view.zoomed(DVec2::splat(factor.recip()), pivot), view);
@@ -114,7 +132,11 @@ fn every_display_shows_the_whole_frame_undistorted() {
     let view = View { stretch: 3.0, ..View::default() };
     for size in [DVec2::new(300.0, 2000.0), DVec2::new(3840.0, 500.0)] {
         let (shown, scale) = (view.fitted(size), size / view.fitted(size).size());
-        assert!(shown.min().cmple(view.min()).all() && shown.centre() == view.centre() && (shown.x == view.x || shown.y == view.y));
+        assert!(
+            shown.min().cmple(view.min()).all()
+                && shown.centre() == view.centre()
+                && (shown.x == view.x || shown.y == view.y)
+        );
         assert!((scale.y / scale.x - 3.0).abs() < 1e-12);
     }
 }

@@ -29,13 +29,21 @@ fn intervals_enclose_samples_and_know_their_domain() {
         for _ in 0..20_000 {
             let sides = [(); 2].map(|()| {
                 let start = random_number(&mut rng);
-                Interval::between(start, [start, start + 1e-10 * rng.f64(), start + rng.f64(), random_number(&mut rng)][rng.usize(0..4)])
+                Interval::between(
+                    start,
+                    [start, start + 1e-10 * rng.f64(), start + rng.f64(), random_number(&mut rng)][rng.usize(0..4)],
+                )
             });
-            let point = sides.map(|side| [side.lo, side.hi, (side.lo + side.width() * rng.f64()).min(side.hi)][rng.usize(0..3)]);
+            let point = sides
+                .map(|side| [side.lo, side.hi, (side.lo + side.width() * rng.f64()).min(side.hi)][rng.usize(0..3)]);
             let (range, value) = (tape.value(sides), tape.value(point));
             // The scattered powers of a negative base make no curve, and are left out.
             let is_scattered = matches!(op, Op::Pow | Op::PowBelow) && point[0] < 0.0 && !sides[1].is_point();
-            let is_enclosed = if value.is_nan() { range.is_partial() || !range.is_bounded() } else { range.widened(1e-307).contains(value) };
+            let is_enclosed = if value.is_nan() {
+                range.is_partial() || !range.is_bounded()
+            } else {
+                range.widened(1e-307).contains(value)
+            };
             assert!(is_enclosed || is_scattered, "{op:?}{point:?} = {value:e}, outside {range:?} of {sides:?}");
         }
     }
@@ -51,8 +59,12 @@ fn slopes_agree_with_finite_differences() {
             let around = tape.dual(point.to_array().map(|n| Interval::around(n, 0.02)));
             if [around.value, around.slopes[0], around.slopes[1]].iter().all(|range| range.is_unbroken()) {
                 for (axis, slope) in tape.dual(point.to_array()).slopes.into_iter().enumerate() {
-                    let [before, after] = [-1e-6, 1e-6].map(|step| tape.value((point + DVec2::AXES[axis] * step).to_array()));
-                    assert!(((after - before) / 2e-6 - slope).abs() < 1e-5 * (1.0 + slope.abs()), "{op:?} at {point}: {slope}");
+                    let [before, after] =
+                        [-1e-6, 1e-6].map(|step| tape.value((point + DVec2::AXES[axis] * step).to_array()));
+                    assert!(
+                        ((after - before) / 2e-6 - slope).abs() < 1e-5 * (1.0 + slope.abs()),
+                        "{op:?} at {point}: {slope}"
+                    );
                     assert!(around.slopes[axis].contains(slope), "{op:?} at {point}");
                 }
                 compared += 1;
@@ -66,7 +78,10 @@ fn slopes_agree_with_finite_differences() {
 fn lanes_agree_with_single_points() {
     let mut rng = fastrand::Rng::with_seed(6);
     for &op in Op::ALL {
-        let (tape, inputs) = (Tape::plain(applied(&Graph::default(), op)), [(); 2].map(|()| [(); LANES].map(|()| random_number(&mut rng))));
+        let (tape, inputs) = (
+            Tape::plain(applied(&Graph::default(), op)),
+            [(); 2].map(|()| [(); LANES].map(|()| random_number(&mut rng))),
+        );
         for (lane, value) in tape.values(inputs).into_iter().enumerate() {
             assert_eq!(value.to_string(), tape.value(inputs.map(|input| input[lane])).to_string(), "{op:?}");
         }
@@ -75,7 +90,8 @@ fn lanes_agree_with_single_points() {
 
 /// The pixels, and how many quads generated shaders drew.
 fn drawn(document: &Document, compile: Compile) -> (Vec<u8>, usize) {
-    let (picture, mut sheet, target) = (picture(&mut Studio::new(GPU.clone(), compile), document), Sheet::new(&GPU), Target::new(&GPU, [640, 480]));
+    let (picture, mut sheet, target) =
+        (picture(&mut Studio::new(GPU.clone(), compile), document), Sheet::new(&GPU), Target::new(&GPU, [640, 480]));
     sheet.load(&GPU, &picture, false);
     sheet.place(&GPU, DAffine2::IDENTITY, picture.canvas.size);
     target.draw(&GPU, |pass| sheet.draw(pass));
@@ -100,7 +116,8 @@ fn shaders_draw_every_op_as_the_cpu_does() {
             seen += &format!("{:?}", read(&document).rows[0].plots);
         }
     }
-    let untested: Vec<_> = Op::ALL.iter().filter(|op| op.wgsl().is_some() && !seen.contains(&format!("Apply({op:?},"))).collect();
+    let untested: Vec<_> =
+        Op::ALL.iter().filter(|op| op.wgsl().is_some() && !seen.contains(&format!("Apply({op:?},"))).collect();
     assert!(untested.is_empty(), "{untested:?}");
 }
 
@@ -114,7 +131,8 @@ fn a_circle_is_drawn_by_its_shader_until_f32_runs_out() {
 #[test]
 fn changing_a_number_compiles_nothing_and_redraws_only_what_uses_it() {
     let gpu = zeroset::render::Gpu::headless().unwrap();
-    let (mut studio, mut document) = (Studio::new(gpu.clone(), Compile::Now), Document::of(["a=2", "(x-a)^2+a y^2<9+a", "y=x"]));
+    let (mut studio, mut document) =
+        (Studio::new(gpu.clone(), Compile::Now), Document::of(["a=2", "(x-a)^2+a y^2<9+a", "y=x"]));
     let first = picture(&mut studio, &document);
     for value in ["1", "0", "-1", "0.37", "9"] {
         document.rows[0] = document.rows[0].with_text(format!("a={value}")).into();
@@ -130,10 +148,14 @@ fn generated_shaders_are_valid() {
     let mut validated = 0;
     for seed in cases(300) {
         let row = format!("{}<y", random_expression(&mut fastrand::Rng::with_seed(seed), 4));
-        let zeroset::scene::Plot::Shape(shape) = &read(&Document::of([&row])).rows[0].plots[0] else { panic!("{row} is a shape") };
+        let zeroset::scene::Plot::Shape(shape) = &read(&Document::of([&row])).rows[0].plots[0] else {
+            panic!("{row} is a shape")
+        };
         shape.any_atom(&mut |atom| {
             if let Some(source) = shader_source(&atom.tape) {
-                valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::empty()).validate(&parse_str(&source).unwrap()).unwrap();
+                valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::empty())
+                    .validate(&parse_str(&source).unwrap())
+                    .unwrap();
                 validated += 1;
             }
             false

@@ -16,9 +16,17 @@ fn check(rows: &str, kind: &str, expected: &[[f64; 2]]) {
     for view in [around(0.0, 0.0, 32.0), around(0.3171, 0.2713, 33.7)] {
         let (scene, effort) = (read(&Document::of(rows.split(';'))), Effort::lasting(TIME_LIMIT));
         let canvas = Canvas::new(Chart::new(view, [false; 2], SIZE), SIZE, 1.0);
-        let curves: Vec<Curve> = scene.rows.iter().map(|row| Curve::new(row.id, &row.plots, 0, canvas.chart, canvas.setting(&effort))).collect();
+        let curves: Vec<Curve> = scene
+            .rows
+            .iter()
+            .map(|row| Curve::new(row.id, &row.plots, 0, canvas.chart, canvas.setting(&effort)))
+            .collect();
         let is_kind = |found: FeatureKind| format!("{found:?}").starts_with(kind);
-        let found: Vec<DVec2> = features(scene.rows[0].id, &curves, &effort).iter().filter(|feature| is_kind(feature.kind)).map(|feature| feature.point).collect();
+        let found: Vec<DVec2> = features(scene.rows[0].id, &curves, &effort)
+            .iter()
+            .filter(|feature| is_kind(feature.kind))
+            .map(|feature| feature.point)
+            .collect();
         let tolerance = if kind == "Hole" { 1e-5 } else { 1e-10 };
         let is_found = |point: &[f64; 2]| found.iter().any(|other| other.distance((*point).into()) < tolerance);
         assert!(found.len() == expected.len() && expected.iter().all(is_found), "{rows}: {kind} {found:?}");
@@ -65,15 +73,26 @@ fn holes_and_corners() {
     check("y=(x^2-1)/(x-1)", "Hole", &[[1.0, 2.0]]);
     check("y=sin(x-0.3)/(x-0.3)", "Hole", &[[0.3, 1.0]]);
     check("y=1/(x-1)", "Hole", &[]);
-    check("x>=1 and y>=1 and x+2y<=11 and 3x+y<=18", "Corner", &[[1.0, 1.0], [17.0 / 3.0, 1.0], [5.0, 3.0], [1.0, 5.0]]);
+    check(
+        "x>=1 and y>=1 and x+2y<=11 and 3x+y<=18",
+        "Corner",
+        &[[1.0, 1.0], [17.0 / 3.0, 1.0], [5.0, 3.0], [1.0, 5.0]],
+    );
 }
 
 #[test]
 fn fitting_frames_what_has_an_end() {
     let fitted = |row: &str| fit(read(&Document::of([row])).rows[0].plots.iter(), View::default(), [false; 2], SIZE);
-    for (row, centre, width) in [("(x-300)^2+(y+40)^2=4", [300.0, -40.0], 4.0), ("x^2+y^2<1e-8", [0.0; 2], 2e-4), ("(50+cos t,sin t)", [50.0, 0.0], 2.0)] {
+    for (row, centre, width) in [
+        ("(x-300)^2+(y+40)^2=4", [300.0, -40.0], 4.0),
+        ("x^2+y^2<1e-8", [0.0; 2], 2e-4),
+        ("(50+cos t,sin t)", [50.0, 0.0], 2.0),
+    ] {
         let view = fitted(row).unwrap();
-        assert!(view.centre().distance(centre.into()) < 0.1 * width && (1.0..1.6).contains(&(view.size().x / width)), "{row}: {view:?}");
+        assert!(
+            view.centre().distance(centre.into()) < 0.1 * width && (1.0..1.6).contains(&(view.size().x / width)),
+            "{row}: {view:?}"
+        );
     }
     let wave = fitted("y=500+0.1sin x").unwrap();
     assert!(wave.y[0] < 499.9 && wave.y[1] > 500.1 && wave.size().y < 0.3, "{wave:?}");

@@ -10,11 +10,13 @@ fn distances(ink: &Ink, truth: &str) -> Vec<f64> {
     let mut distances = vec![9.0f64; ink.values.len()];
     let size = DVec2::new(ink.width as f64, ink.height as f64);
     for piece in truth.split(" | ").filter(|piece| !piece.is_empty()) {
-        let parts: Vec<_> = piece.split(", ").map(|part| part.parse::<meval::Expr>().unwrap().bind2("t", "k").unwrap()).collect();
+        let parts: Vec<_> =
+            piece.split(", ").map(|part| part.parse::<meval::Expr>().unwrap().bind2("t", "k").unwrap()).collect();
         for k in if piece.contains('k') { -12..=12 } else { 0..=0 }.map(f64::from) {
             let at = |t: f64| (t, ink.chart.pixel(DVec2::new(parts[0](t, k), parts[1](t, k))));
             let (from, to) = (parts[2](0.0, k), parts[3](0.0, k));
-            let mut spans: Vec<_> = (0..997).map(|i| [i, i + 1].map(|i| at(from + (to - from) * f64::from(i) / 997.0))).collect();
+            let mut spans: Vec<_> =
+                (0..997).map(|i| [i, i + 1].map(|i| at(from + (to - from) * f64::from(i) / 997.0))).collect();
             while let Some([(s, a), (t, b)]) = spans.pop() {
                 assert!(!(a + b).is_nan(), "{piece} at {s}");
                 if a.max(b).cmplt(DVec2::splat(-9.0)).any() || a.min(b).cmpgt(size + 9.0).any() {
@@ -37,7 +39,8 @@ fn distances(ink: &Ink, truth: &str) -> Vec<f64> {
 
 /// The view itself, where things fall on pixel edges, and two nearby.
 fn nearby(view: View) -> [View; 3] {
-    let nudged = |shift: DVec2, zoom: f64| View::around(view.centre() + view.size() * shift, view.size() * zoom, view.stretch);
+    let nudged =
+        |shift: DVec2, zoom: f64| View::around(view.centre() + view.size() * shift, view.size() * zoom, view.stretch);
     [view, nudged(DVec2::new(0.0137, -0.0071), 0.931), nudged(DVec2::new(-0.0213, 0.0177), 1.073)]
 }
 
@@ -52,7 +55,12 @@ fn check_curve(document: &Document, truth: &str) {
                 (error, edges) = (error + (ink - (0.5 * LINE + 0.5 - distance).clamp(0.0, 1.0)).abs(), edges + 1);
             }
         }
-        assert!(wrong.is_empty(), "{} wrong pixels in {view:?}, such as {:?}", wrong.len(), &wrong[..wrong.len().min(4)]);
+        assert!(
+            wrong.is_empty(),
+            "{} wrong pixels in {view:?}, such as {:?}",
+            wrong.len(),
+            &wrong[..wrong.len().min(4)]
+        );
         assert!(error / f64::from(edges) < 0.06, "mean edge error {} in {view:?}", error / f64::from(edges));
     }
 }
@@ -61,7 +69,9 @@ fn check_area(document: &Document, inside: fn(f64, f64) -> bool) {
     for view in nearby(document.view) {
         let ink = Ink::of(&Document { view, ..document.clone() }, 320);
         for (pixel, shade) in ink.pixels() {
-            let samples = (0..55).map(|k| ink.chart.point(pixel - 0.5 + (DVec2::new(f64::from(k), f64::from(k * 34 % 55)) + 0.5) / 55.0));
+            let samples = (0..55).map(|k| {
+                ink.chart.point(pixel - 0.5 + (DVec2::new(f64::from(k), f64::from(k * 34 % 55)) + 0.5) / 55.0)
+            });
             let share = samples.filter(|point| inside(point.x, point.y)).count() as f64 / 55.0;
             assert!((shade - share).abs() < 0.2, "{shade} for {share} at {pixel} in {view:?}");
         }
@@ -188,7 +198,8 @@ fn logarithmic_axes_straighten_powers() {
 #[test]
 fn copies_below_a_pixel_average_to_an_even_tone() {
     let share = |radius: f64, cell: f64| std::f64::consts::PI * radius * radius / cell;
-    let sunflower = ("sunflower(disc((0,0),0.008),2000000,0.0125)", share(0.008, std::f64::consts::PI * 0.0125 * 0.0125));
+    let sunflower =
+        ("sunflower(disc((0,0),0.008),2000000,0.0125)", share(0.008, std::f64::consts::PI * 0.0125 * 0.0125));
     for (row, tone) in [("grid(disc((0,0),0.01),0.033,0.031)", share(0.01, 0.033 * 0.031)), sunflower] {
         let ink = Ink::of(&document(row, View::default(), true), 480);
         assert!(ink.values.iter().all(|ink| (ink - tone).abs() < 0.03), "{row}: {:?} for {tone}", &ink.values[..9]);

@@ -5,7 +5,8 @@ use zeroset::scene::{Misread, Plot, Scene, evaluate};
 use zeroset::syntax;
 
 fn answer(text: &str, definitions: &[&str]) -> String {
-    evaluate(text, definitions, [2.0, 3.0]).map_or_else(|Misread(_, error)| format!("error: {error}"), |answer| answer.text(10))
+    evaluate(text, definitions, [2.0, 3.0])
+        .map_or_else(|Misread(_, error)| format!("error: {error}"), |answer| answer.text(10))
 }
 
 /// Each line is `rows; with the last evaluated => its value at (2, 3)`.
@@ -20,7 +21,9 @@ const VALUES: &str = include_str!("../data/values.txt");
 
 #[test]
 fn typed_text_has_its_value() {
-    let wrong = lines(VALUES).map(|(text, rows, expected)| (text, answer(text, &rows), expected)).filter(|(_, got, expected)| got != expected);
+    let wrong = lines(VALUES)
+        .map(|(text, rows, expected)| (text, answer(text, &rows), expected))
+        .filter(|(_, got, expected)| got != expected);
     assert_eq!(wrong.collect::<Vec<_>>(), []);
     assert!(lines(VALUES).count() > 150);
 }
@@ -109,6 +112,10 @@ fn rows_draw_as_their_kind() {
 
 #[test]
 fn degree_mode_changes_angles_and_their_slopes() {
-    let scene = Scene::of(&Document { degrees: true, ..Document::of(["sin 30", "arctan 1", "cos(60°)", "sin'(0)180/pi"]) });
-    assert_eq!(scene.rows.iter().map(|row| row.answer.as_ref().unwrap().text(12)).collect::<Vec<_>>(), ["0.5", "45", "0.5", "1"]);
+    let scene =
+        Scene::of(&Document { degrees: true, ..Document::of(["sin 30", "arctan 1", "cos(60°)", "sin'(0)180/pi"]) });
+    assert_eq!(
+        scene.rows.iter().map(|row| row.answer.as_ref().unwrap().text(12)).collect::<Vec<_>>(),
+        ["0.5", "45", "0.5", "1"]
+    );
 }

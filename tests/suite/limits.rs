@@ -10,14 +10,17 @@ use zeroset::ui::{EXAMPLES, TOPICS};
 use crate::support::cases;
 
 fn draw(document: &Document) -> Scene {
-    let (scene, options) = (Scene::of(document), Options { size: DVec2::new(48.0, 32.0), bare: true, ..Options::default() });
+    let (scene, options) =
+        (Scene::of(document), Options { size: DVec2::new(48.0, 32.0), bare: true, ..Options::default() });
     Export { document, scene: &scene, options, progress: &Progress::default() }.image().unwrap();
     scene
 }
 
 #[test]
 fn a_row_past_a_limit_is_refused_alone() {
-    let chain = |first: &str, next: &dyn Fn(usize) -> String, count: usize| [first.to_owned()].into_iter().chain((1..=count).map(next)).collect::<Vec<_>>().join(";");
+    let chain = |first: &str, next: &dyn Fn(usize) -> String, count: usize| {
+        [first.to_owned()].into_iter().chain((1..=count).map(next)).collect::<Vec<_>>().join(";")
+    };
     for (rows, words) in [
         ("(".repeat(30_000), "at most 20000"),
         ("(".repeat(9000) + "x" + &")".repeat(9000), "100 levels"),
@@ -44,7 +47,11 @@ fn a_row_past_a_limit_is_refused_alone() {
         document.rows.iter_mut().skip(1).for_each(|row| std::sync::Arc::make_mut(row).hidden = true);
         let scene = draw(&document);
         let error = scene.rows.iter().find_map(|row| row.error.as_ref());
-        assert!(error.is_some_and(|error| error.message.contains(words)), "{}: {error:?}", rows.chars().take(40).collect::<String>());
+        assert!(
+            error.is_some_and(|error| error.message.contains(words)),
+            "{}: {error:?}",
+            rows.chars().take(40).collect::<String>()
+        );
         assert_eq!(scene.rows[0].plots.len(), 1);
     }
 }
@@ -66,7 +73,9 @@ fn every_prefix_of_every_example_is_safe() {
                 document.rows[index] = row.with_text(&row.text[..end]).into();
                 let scene = Scene::of(&document);
                 match &scene.rows[index].error {
-                    Some(error) => assert!(row.text[..end].get(error.span.clone()).is_some(), "{}: {error:?}", &row.text[..end]),
+                    Some(error) => {
+                        assert!(row.text[..end].get(error.span.clone()).is_some(), "{}: {error:?}", &row.text[..end])
+                    }
                     None => drop(draw(&document)),
                 }
             }

@@ -22,7 +22,9 @@ impl Search<'_> {
     fn proves_zero(&self, cell: Cell, depth: u32) -> bool {
         let (range, corners) = (self.range(cell), || cell.corners().map(|corner| self.range(Cell::at(corner))));
         let flips = || corners().iter().any(|value| value.hi < 0.0) && corners().iter().any(|value| value.lo > 0.0);
-        range.contains(0.0) && ((range.is_unbroken() && flips()) || (depth > 0 && cell.quarters().iter().any(|&part| self.proves_zero(part, depth - 1))))
+        range.contains(0.0)
+            && ((range.is_unbroken() && flips())
+                || (depth > 0 && cell.quarters().iter().any(|&part| self.proves_zero(part, depth - 1))))
     }
 
     /// Whether a zero is possible, other than by way of a jump or a pole.
@@ -32,7 +34,8 @@ impl Search<'_> {
             _ if depth > 0 => cell.quarters().iter().any(|&part| self.allows_zero(part, depth - 1)),
             range => {
                 let corners = cell.corners().map(|corner| self.ink.chart.point(corner));
-                !range.jumps() || (0..4).any(|side| self.allows_zero_along(corners[side], corners[(side + 1) % 4], &mut 400))
+                !range.jumps()
+                    || (0..4).any(|side| self.allows_zero_along(corners[side], corners[(side + 1) % 4], &mut 400))
             }
         }
     }
@@ -42,20 +45,24 @@ impl Search<'_> {
         let middle = DVec2::select((a * b).cmplt(DVec2::ZERO), DVec2::ZERO, a.midpoint(b));
         *work = work.saturating_sub(1);
         let halves = middle != a && middle != b;
-        range.contains(0.0) && (!range.jumps() || *work == 0 || (halves && (self.allows_zero_along(a, middle, work) || self.allows_zero_along(middle, b, work))))
+        range.contains(0.0)
+            && (!range.jumps()
+                || *work == 0
+                || (halves && (self.allows_zero_along(a, middle, work) || self.allows_zero_along(middle, b, work))))
     }
 }
 
 fn faults(seed: u64) -> Option<String> {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let (left, right) = (random_expression(&mut rng, 3), if rng.u8(0..4) == 0 { "y".into() } else { random_expression(&mut rng, 2) });
-    let (is_region, width) = (rng.u8(0..4) == 0, 10f64.powf(if rng.u8(0..5) == 0 { 8.0 * rng.f64() - 6.0 } else { 1.5 * rng.f64() }));
+    let (left, right) =
+        (random_expression(&mut rng, 3), if rng.u8(0..4) == 0 { "y".into() } else { random_expression(&mut rng, 2) });
+    let (is_region, width) =
+        (rng.u8(0..4) == 0, 10f64.powf(if rng.u8(0..5) == 0 { 8.0 * rng.f64() - 6.0 } else { 1.5 * rng.f64() }));
     let mut coordinate = || if rng.bool() { f64::from(rng.i8(-1..=1)) } else { width * (rng.f64() - 0.5) };
     let view = around(coordinate(), coordinate(), width);
     let row = format!("{left}{}{right}", if is_region { "<" } else { "=" });
-    let t=std::time::Instant::now();
-    let (ink, scene) = (Ink::of(&document(&row, view, is_region), 128), read(&document(&format!("{left}<{right}"), view, true)));
-    if t.elapsed().as_secs_f64()>0.4 {eprintln!("draw {seed} {:?} {row} {:?} {:?}",t.elapsed(), view.x, view.y);}
+    let (ink, scene) =
+        (Ink::of(&document(&row, view, is_region), 128), read(&document(&format!("{left}<{right}"), view, true)));
     let Plot::Shape(shape) = &scene.rows[0].plots[0] else { panic!("{row} is a shape") };
     let Shape::Atom(atom) = &**shape else { panic!("{row} is one comparison") };
     let search = Search { tape: &atom.tape, ink: &ink };
@@ -63,9 +70,14 @@ fn faults(seed: u64) -> Option<String> {
     let fault = |(pixel, shade): (DVec2, f64)| {
         let [cell, around] = [0.5, 0.5 * LINE + 1.5].map(|radius| Cell::at(pixel).grown(radius));
         let fault = match is_region {
-            true => shape.over(ink.chart.region(cell.grown(0.1))).filter(|&inside| (shade - f64::from(inside)).abs() > 0.06).map(|_| "fill"),
+            true => shape
+                .over(ink.chart.region(cell.grown(0.1)))
+                .filter(|&inside| (shade - f64::from(inside)).abs() > 0.06)
+                .map(|_| "fill"),
             false if shade < 0.25 && search.proves_zero(cell, 2) => Some("missed"),
-            false => (shade > 0.1 && !search.proves_zero(around, 2) && !search.allows_zero(around, 4)).then_some("false"),
+            false => {
+                (shade > 0.1 && !search.proves_zero(around, 2) && !search.allows_zero(around, 4)).then_some("false")
+            }
         };
         fault.map(|fault| format!("{fault} at {pixel}"))
     };
@@ -75,6 +87,6 @@ fn faults(seed: u64) -> Option<String> {
 
 #[test]
 fn no_ink_is_missed_and_none_is_false() {
-    let failures: Vec<String> = cases(200).filter_map(|s| { let t=std::time::Instant::now(); let f=faults(s); if t.elapsed().as_secs_f64()>1.0 {eprintln!("slow {s} {:?}",t.elapsed());} f }).collect();
+    let failures: Vec<String> = cases(200).filter_map(faults).collect();
     assert!(failures.is_empty(), "{} relations failed:\n{}", failures.len(), failures.join("\n"));
 }

@@ -63,26 +63,38 @@ impl Ink {
         let size = DVec2::new(width as f64, 0.75 * width as f64);
         let image = image(document, Options { size, bare: true, ..Options::default() });
         let values = image.bytes.chunks(4).map(|pixel| 1.0 - f64::from(pixel[0]) / 255.0).collect();
-        Self { chart: Chart::new(document.view.fitted(size), document.axes.log(), size), width, height: size.y as usize, values }
+        Self {
+            chart: Chart::new(document.view.fitted(size), document.axes.log(), size),
+            width,
+            height: size.y as usize,
+            values,
+        }
     }
 
     /// Each pixel's centre and ink.
     pub fn pixels(&self) -> impl Iterator<Item = (DVec2, f64)> {
-        self.values.iter().enumerate().map(|(index, &ink)| (DVec2::new((index % self.width) as f64, (index / self.width) as f64) + 0.5, ink))
+        self.values
+            .iter()
+            .enumerate()
+            .map(|(index, &ink)| (DVec2::new((index % self.width) as f64, (index / self.width) as f64) + 0.5, ink))
     }
 }
 
 /// The share of pixels whose brightness differs by more than `by`.
 pub fn differing(a: &[u8], b: &[u8], by: f64) -> f64 {
     assert_eq!(a.len(), b.len());
-    let differs = |(a, b): &(&[u8], &[u8])| (0..3).any(|channel| f64::from(a[channel].abs_diff(b[channel])) > 255.0 * by);
+    let differs =
+        |(a, b): &(&[u8], &[u8])| (0..3).any(|channel| f64::from(a[channel].abs_diff(b[channel])) > 255.0 * by);
     a.chunks(4).zip(b.chunks(4)).filter(differs).count() as f64 / (a.len() / 4) as f64
 }
 
 /// Random text in x and y that reaches every kind of op.
 pub fn random_expression(rng: &mut fastrand::Rng, depth: u32) -> String {
     if depth == 0 || rng.u8(0..8) == 0 {
-        return rng.choice(["x", "y", "x", "y", "x", "y", "1", "2", "0.5", "3", "1.7", "(x-1)", "(x+y)", "(xy)"]).unwrap().into();
+        return rng
+            .choice(["x", "y", "x", "y", "x", "y", "1", "2", "0.5", "3", "1.7", "(x-1)", "(x+y)", "(xy)"])
+            .unwrap()
+            .into();
     }
     let (a, b) = (random_expression(rng, depth - 1), random_expression(rng, depth - 1));
     let functions = "sin cos tan exp ln sqrt abs atan floor cbrt asin tanh sign cosh erf gamma fract sin cos";

@@ -17,8 +17,16 @@ struct Window(Harness<'static, App>);
 
 impl Window {
     fn open(folder: Option<&Path>, file: Option<&Path>) -> Self {
-        let builder = Harness::builder().with_size([1100.0, 700.0]).with_step_dt(0.05).with_theme(egui::Theme::Light).allow_missing_glyphs();
-        let mut window = Self(builder.wgpu_setup(wgpu_setup()).build_eframe(|creation| App::new(creation, folder.map(Path::to_owned), file.map(Path::to_owned))));
+        let builder = Harness::builder()
+            .with_size([1100.0, 700.0])
+            .with_step_dt(0.05)
+            .with_theme(egui::Theme::Light)
+            .allow_missing_glyphs();
+        let mut window = Self(
+            builder
+                .wgpu_setup(wgpu_setup())
+                .build_eframe(|creation| App::new(creation, folder.map(Path::to_owned), file.map(Path::to_owned))),
+        );
         window.settle();
         window
     }
@@ -68,13 +76,24 @@ impl Window {
 
     fn at(&self, x: f64, y: f64) -> Pos2 {
         let rect = self.0.get_by_label("Graph").rect();
-        let frame = zeroset::figure::Frame { rect, view: self.document().view.fitted(zeroset::figure::size_of(rect)), log: self.document().axes.log() };
+        let frame = zeroset::figure::Frame {
+            rect,
+            view: self.document().view.fitted(zeroset::figure::size_of(rect)),
+            log: self.document().axes.log(),
+        };
         frame.sighted(DVec2::new(x, y)).unwrap()
     }
 
     fn drag(&mut self, from: Pos2, to: Pos2, modifiers: Modifiers) {
-        let button = |pos: Pos2, pressed: bool| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
-        for event in [Event::PointerMoved(from), button(from, true), Event::PointerMoved(from.lerp(to, 0.5)), Event::PointerMoved(to), button(to, false)] {
+        let button =
+            |pos: Pos2, pressed: bool| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
+        for event in [
+            Event::PointerMoved(from),
+            button(from, true),
+            Event::PointerMoved(from.lerp(to, 0.5)),
+            Event::PointerMoved(to),
+            button(to, false),
+        ] {
             self.0.event_modifiers(event, modifiers);
         }
         self.settle();
@@ -110,7 +129,10 @@ impl Window {
 #[test]
 fn typing_draws_and_the_window_then_rests() {
     let mut window = Window::typed(&["x^2+y^2<=25 xor y>tan x"]);
-    assert_eq!([(0.3, -2.2), (0.3, 2.2), (0.3, 6.2), (0.3, -5.7)].map(|(x, y)| window.is_inked(x, y)), [true, false, true, false]);
+    assert_eq!(
+        [(0.3, -2.2), (0.3, 2.2), (0.3, 6.2), (0.3, -5.7)].map(|(x, y)| window.is_inked(x, y)),
+        [true, false, true, false]
+    );
     window.click("Hide row 1");
     assert!(!window.is_inked(0.3, -2.2));
     window.0.remove_cursor();
@@ -159,7 +181,13 @@ fn dragging_pans_and_the_wheel_zooms_about_the_pointer() {
     assert!(window.document().view.centre().distance(DVec2::new(-3.0, -2.0)) < 1e-3);
     let (place, width) = (window.at(2.0, 1.0), window.document().view.size().x);
     window.hover(2.0, 1.0);
-    window.send(Event::MouseWheel { unit: egui::MouseWheelUnit::Point, delta: vec2(0.0, 7.0), phase: egui::TouchPhase::Move, source: egui::MouseWheelSource::Wheel, modifiers: Modifiers::NONE });
+    window.send(Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Point,
+        delta: vec2(0.0, 7.0),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Wheel,
+        modifiers: Modifiers::NONE,
+    });
     window.send(Event::Zoom(2.0));
     assert!(window.document().view.size().x < 0.49 * width && window.at(2.0, 1.0).distance(place) < 0.01);
     window.click("Home view");
@@ -335,8 +363,38 @@ fn tiny_windows_and_resizing_during_an_export_are_harmless() {
 fn random_actions_never_panic_and_undo_returns_to_the_start() {
     let mut window = Window::open(None, None);
     let (start, mut rng) = (window.document().clone(), fastrand::Rng::with_seed(cases(0).start));
-    let texts = ["x", "y=", "a", "a=2", "sin ", "^2", "+", "(", ")", "<", " and ", "A: x^2+y^2<9", "(a,1)", "r=θ", "xy", "(y,x)", "[1,2]", "é", "\\frac{"];
-    let keys = [Key::Enter, Key::Backspace, Key::ArrowUp, Key::ArrowDown, Key::ArrowLeft, Key::ArrowRight, Key::Escape, Key::Home, Key::Delete];
+    let texts = [
+        "x",
+        "y=",
+        "a",
+        "a=2",
+        "sin ",
+        "^2",
+        "+",
+        "(",
+        ")",
+        "<",
+        " and ",
+        "A: x^2+y^2<9",
+        "(a,1)",
+        "r=θ",
+        "xy",
+        "(y,x)",
+        "[1,2]",
+        "é",
+        "\\frac{",
+    ];
+    let keys = [
+        Key::Enter,
+        Key::Backspace,
+        Key::ArrowUp,
+        Key::ArrowDown,
+        Key::ArrowLeft,
+        Key::ArrowRight,
+        Key::Escape,
+        Key::Home,
+        Key::Delete,
+    ];
     // These leave the document, or open a system dialog.
     let avoided = ["Menu", "Examples", "More examples…", "Save picture…"];
     for action in cases(600) {
@@ -344,21 +402,46 @@ fn random_actions_never_panic_and_undo_returns_to_the_start() {
         let (from, to) = (place(), place());
         match rng.u8(0..10) {
             0..3 => window.0.event(Event::Text((*rng.choice(&texts).unwrap()).into())),
-            3..5 => window.0.key_press_modifiers([Modifiers::NONE, Modifiers::SHIFT, Modifiers::ALT][rng.usize(0..9).saturating_sub(6)], *rng.choice(&keys).unwrap()),
-            5 => window.0.key_press_modifiers(Modifiers::COMMAND, rng.choice([Key::Z, Key::Y, Key::Enter, Key::Num9, Key::G, Key::L]).unwrap()),
+            3..5 => window.0.key_press_modifiers(
+                [Modifiers::NONE, Modifiers::SHIFT, Modifiers::ALT][rng.usize(0..9).saturating_sub(6)],
+                *rng.choice(&keys).unwrap(),
+            ),
+            5 => window.0.key_press_modifiers(
+                Modifiers::COMMAND,
+                rng.choice([Key::Z, Key::Y, Key::Enter, Key::Num9, Key::G, Key::L]).unwrap(),
+            ),
             6 => [from, to].into_iter().zip([true, false]).for_each(|(pos, pressed)| {
                 window.0.hover_at(pos);
-                window.0.event(Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE });
+                window.0.event(Event::PointerButton {
+                    pos,
+                    button: PointerButton::Primary,
+                    pressed,
+                    modifiers: Modifiers::NONE,
+                });
             }),
-            7 => [Event::PointerMoved(from), Event::Zoom(4f32.powf(2.0 * rng.f32() - 1.0))].into_iter().for_each(|event| window.0.event(event)),
+            7 => [Event::PointerMoved(from), Event::Zoom(4f32.powf(2.0 * rng.f32() - 1.0))]
+                .into_iter()
+                .for_each(|event| window.0.event(event)),
             _ => {
                 let is_safe = |label: Option<String>| label.is_some_and(|label| !avoided.contains(&label.as_str()));
-                let controls: Vec<_> = window.0.query_all_by(|node| matches!(node.role(), Role::Button | Role::TextInput | Role::CheckBox) && is_safe(node.label())).collect();
+                let controls: Vec<_> = window
+                    .0
+                    .query_all_by(|node| {
+                        matches!(node.role(), Role::Button | Role::TextInput | Role::CheckBox) && is_safe(node.label())
+                    })
+                    .collect();
                 rng.choice(&controls).unwrap().click_accesskit();
             }
         }
         window.0.step();
-        if window.0.query_all_by(|node| node.is_focused() && node.label().is_some_and(|label| avoided.contains(&label.as_str()))).next().is_some() {
+        if window
+            .0
+            .query_all_by(|node| {
+                node.is_focused() && node.label().is_some_and(|label| avoided.contains(&label.as_str()))
+            })
+            .next()
+            .is_some()
+        {
             window.0.key_press_modifiers(Modifiers::COMMAND, Key::L);
         }
         if action % 200 == 0 {

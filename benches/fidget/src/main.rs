@@ -27,6 +27,7 @@ fn formula() -> Option<Tree> {
             "Div" => a? / b?,
             "Min" => a?.min(b?),
             "Max" => a?.max(b?),
+            "Same" => a?,
             "Neg" => a?.neg(),
             "Square" => a?.square(),
             "Sqrt" => a?.sqrt(),
@@ -47,7 +48,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let tree = formula().ok_or("the formula has an op that this adapter lacks")?;
     let median = |draw: &mut dyn FnMut(RenderConfig)| {
         let time = |frame: u32| {
-            let world_to_model = Matrix3::new_scaling(10.0).append_translation(&(Vector2::new(0.0137, 0.0071) * frame as f32));
+            let world_to_model =
+                Matrix3::new_scaling(10.0).append_translation(&(Vector2::new(0.0137, 0.0071) * frame as f32));
             let start = Instant::now();
             draw(RenderConfig { world_to_model, ..RenderConfig::from_size(ImageSize::new(numbers[0], numbers[1])) });
             start.elapsed().as_secs_f64() * 1e3
@@ -66,7 +68,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         context.submit(&shape, &mut workspace, &view).expect("the frame is submitted");
         gpu.device.poll(wgpu::PollType::wait_indefinitely()).expect("the frame finishes");
     });
-    let read_back = median(&mut |view| drop(context.run(&shape, &mut workspace, &mut image, view).expect("the frame is read")));
+    let read_back =
+        median(&mut |view| drop(context.run(&shape, &mut workspace, &mut image, view).expect("the frame is read")));
     println!("{jit} {on_gpu} {read_back}");
     Ok(())
 }
