@@ -66,7 +66,8 @@ impl<'a> Copies<'a> {
 
     fn size(&self, cell: Cell) -> f64 {
         let [x, y] = self.pattern.bounds;
-        self.on_screen(cell, DVec2::X * x.width()).max(self.on_screen(cell, DVec2::Y * y.width()))
+        let size = self.on_screen(cell, DVec2::X * x.width()).max(self.on_screen(cell, DVec2::Y * y.width()));
+        if x.is_bounded() && y.is_bounded() { size } else { f64::INFINITY }
     }
 
     /// The widest gap between neighbours. Along an axis without repetition there is no neighbour.

@@ -85,7 +85,12 @@ fn bridged(events: impl Iterator<Item = Event>, kind: PathKind, effort: &Effort)
                     let (first, last) = (noise[0].0.pixel, noise[noise.len() - 1].0.pixel);
                     let is_flanked =
                         (first - from.pixel)[1 - up].abs() < 1.0 && (last - chord[0].pixel)[1 - up].abs() < 1.0;
-                    if is_flanked && noise.iter().all(|(sample, blur)| blur.widened(NOISE).contains(height(sample.t))) {
+                    let gap = (chord[0].pixel - from.pixel).abs();
+                    let is_jump = gap[up] > 1.5 + 20.0 * gap[1 - up];
+                    if is_flanked
+                        && !is_jump
+                        && noise.iter().all(|(sample, blur)| blur.widened(NOISE).contains(height(sample.t)))
+                    {
                         chords.push([from, chord[0]]);
                         noise.clear();
                     }

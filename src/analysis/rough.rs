@@ -1,6 +1,8 @@
 //! Finding zeros in a pixel where the gradient vanishes or the function breaks:
 //! crossings, touching zeros, lone points, poles and the edges of a domain.
 
+use std::collections::VecDeque;
+
 use glam::DVec2;
 
 use super::probe::direction;
@@ -59,7 +61,14 @@ impl Hunt<'_> {
         }
         let zeros = self.on_sides(cell, enclosure);
         match zeros[..] {
-            [] if enclosure.value.jumps() => {}
+            // The curve ends in here, or turns back more often than its sides can show.
+            _ if zeros.len() == 1 || (zeros.len() < 4 && cell.size() > 0.5 && enclosure.may_oscillate(0.5)) => {
+                self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
+                for quarter in cell.quarters().into_iter().filter(|_| cell.size() > FINEST_END) {
+                    self.cell(quarter, &self.probe.enclose(quarter));
+                }
+            }
+            [] if enclosure.value.jumps() => self.between_jumps(cell),
             [] => {
                 let lowest = self.lowest_point(cell, enclosure);
                 let hidden = || {
@@ -74,17 +83,21 @@ impl Hunt<'_> {
                 let found = lowest.or_else(hidden);
                 self.finds.extend(found.map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
             }
-            // The curve ends in here, or turns back more often than its sides can show.
-            _ if zeros.len() == 1 || (zeros.len() == 2 && cell.size() > 0.5 && enclosure.may_oscillate(0.5)) => {
-                self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
-                for quarter in cell.quarters().into_iter().filter(|_| cell.size() > FINEST_END) {
-                    self.cell(quarter, &self.probe.enclose(quarter));
-                }
-            }
             [a, b] => self.finds.push(Find { ends: [a.place, b.place], sides: a.sides | b.sides }),
             _ => {
                 let hub = zeros.iter().map(|zero| zero.place).sum::<DVec2>() / zeros.len() as f64;
                 self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place, hub], sides: zero.sides }));
+            }
+        }
+    }
+
+    /// A stretch of curve may start and end at jumps without reaching a side.
+    fn between_jumps(&mut self, cell: Cell) {
+        for quarter in cell.quarters().into_iter().filter(|_| cell.size() > 0.3) {
+            match self.probe.enclose(quarter) {
+                inner if !inner.value.contains(0.0) => {}
+                inner if inner.value.jumps() => self.between_jumps(quarter),
+                inner => self.cell(quarter, &inner),
             }
         }
     }
@@ -98,7 +111,7 @@ impl Hunt<'_> {
             let (a, b) = (corners[from], corners[to]);
             let zero = match enclosure.value.is_unbroken() && !self.digs {
                 true => self.along([a, b], [duals[from], duals[to]]),
-                false => self.along_broken([a, b], [self.probe.chart.point(a), self.probe.chart.point(b)], f64::NAN),
+                false => self.along_broken([a, b]),
             };
             zeros.extend(
                 zero.filter(|zero| zeros.iter().all(|other| other.place.distance(zero.place) > 1e-4 * cell.size())),
@@ -143,67 +156,58 @@ impl Hunt<'_> {
         self.probe.vanishes_at(place).then_some(Zero { place, sides: side })
     }
 
-    /// A zero on a segment with a jump, a pole or a domain's edge in it. The search halves the
-    /// segment in the function's own plane, where f64 is finest near the origin.
-    fn along_broken(&mut self, pixels: [DVec2; 2], [a, b]: [DVec2; 2], first_width: f64) -> Option<Zero> {
-        let tape = self.probe.tape;
-        let range = tape.value([Interval::between(a.x, b.x), Interval::between(a.y, b.y)]);
-        if !range.contains(0.0) || !self.spend() {
-            return None;
-        }
-        let ends = [a, b].map(|end| {
-            let dual = tape.dual(end.to_array());
-            (dual.value, DVec2::from_array(dual.slopes).dot(b - a))
-        });
-        let (length, place) = (pixels[0].distance(pixels[1]), pixels[0].midpoint(pixels[1]));
-        let crosses = (ends[0].0 < 0.0) != (ends[1].0 < 0.0);
-        if range.is_unbroken() && (crosses || !self.digs) {
-            let certain = |end: DVec2| {
-                Some(tape.value(end.to_array().map(Interval::point))).filter(|value| {
-                    !value.is_lost() && value.width() < 1e-3 * (ends[0].0 - ends[1].0).abs().max(value.clearance())
-                })
-            };
-            return if crosses {
-                certain(a).and(certain(b))?;
-                let share = root_between((0.0, ends[0].0), (1.0, ends[1].0), 2e-3 / length, |share| {
-                    tape.value(a.lerp(b, share).to_array())
-                });
-                Some(Zero { place: pixels[0].lerp(pixels[1], share), sides: Signs::CROSSING })
-            } else if length > 1e-3 {
-                self.along(pixels, pixels.map(|end| self.probe.dual(end)))
-            } else {
-                None
-            };
-        }
-
-        let first_width = if first_width.is_nan() { range.width() } else { first_width };
-        // How many lengths of the segment the tangent at each end needs to reach zero, going inwards.
-        let reaches = [-ends[0].0 / ends[0].1, ends[1].0 / ends[1].1];
-        let is_hopeless = |end: usize| match range.is_bounded() {
-            _ if ends[end].0.is_nan() => !ends[1 - end].0.is_nan(),
-            true => range.jumps() && length < 0.01 && reaches[end].abs() > 4.0,
-            false => {
-                length < 0.3
-                    && (-2.0..0.0).contains(&reaches[end])
-                    && ends[end].0.abs() > 0.0
-                    && !ends[1 - end].0.is_nan()
+    /// A zero on a segment with a jump, a pole or a domain's edge in it. Large parts are tried first,
+    /// so that endless detail at one end cannot hide a plain zero.
+    fn along_broken(&mut self, pixels: [DVec2; 2]) -> Option<Zero> {
+        let whole = Span { pixels, points: pixels.map(|end| self.probe.chart.point(end)) };
+        let (mut pending, mut first_width) = (VecDeque::from([whole]), None);
+        while let Some(span) = pending.pop_front() {
+            let [a, b] = span.points;
+            let range = self.probe.tape.value([Interval::between(a.x, b.x), Interval::between(a.y, b.y)]);
+            let first_width = *first_width.get_or_insert(range.width());
+            if !range.contains(0.0) || !self.spend() {
+                continue;
             }
-        };
-        if is_hopeless(0) && is_hopeless(1) {
-            return None;
+            let ends = span.points.map(|end| {
+                let dual = self.probe.tape.dual(end.to_array());
+                (dual.value, DVec2::from_array(dual.slopes).dot(b - a))
+            });
+            let crosses = (ends[0].0 < 0.0) != (ends[1].0 < 0.0);
+            let zero = if range.is_unbroken() && crosses {
+                self.crossing(span, ends.map(|(value, _)| value))
+            } else if range.is_unbroken() && !self.digs {
+                (span.length() > 1e-3)
+                    .then(|| self.along(span.pixels, span.pixels.map(|end| self.probe.dual(end))))
+                    .flatten()
+            } else if is_hopeless(range, ends, span.length()) {
+                None
+            } else if let Some(halves) = span.halves().filter(|_| span.length() > 1e-13 || !range.is_bounded()) {
+                pending.extend(halves);
+                None
+            } else {
+                // The function may be zero on the very edge of its domain.
+                let sides = Signs::of(ends[0].0) | Signs::of(ends[1].0) | Signs::within(range);
+                (!range.jumps() && range.width() <= 1e-3 * first_width).then_some(Zero { place: span.pixels[0], sides })
+            };
+            if zero.is_some() {
+                return zero;
+            }
         }
-        let axis = usize::from((b - a).y.abs() > (b - a).x.abs());
-        let Some(cut) = split(a[axis], b[axis]).filter(|_| length > 1e-13 || !range.is_bounded()) else {
-            // The function may be zero on the very edge of its domain.
-            let side = Signs::of(ends[0].0) | Signs::of(ends[1].0) | Signs::within(range);
-            let is_zero = !range.jumps() && range.width() <= 1e-3 * first_width;
-            return is_zero.then_some(Zero { place, sides: side });
+        None
+    }
+
+    /// The zero between two values of opposite sign, unless rounding made them so.
+    fn crossing(&self, span: Span, [start, end]: [f64; 2]) -> Option<Zero> {
+        let ([a, b], tape) = (span.points, self.probe.tape);
+        let is_certain = |point: DVec2| {
+            let value = tape.value(point.to_array().map(Interval::point));
+            !value.is_lost() && value.width() < 1e-3 * (start - end).abs()
         };
-        let share = (cut - a[axis]) / (b[axis] - a[axis]);
-        let (mut middle, pixel) = (a + (b - a) * share, pixels[0].lerp(pixels[1], share));
-        middle[axis] = cut;
-        self.along_broken([pixels[0], pixel], [a, middle], first_width)
-            .or_else(|| self.along_broken([pixel, pixels[1]], [middle, b], first_width))
+        (is_certain(a) && is_certain(b)).then(|| {
+            let value_at = |share: f64| tape.value(a.lerp(b, share).to_array());
+            let share = root_between((0.0, start), (1.0, end), 2e-3 / span.length(), value_at);
+            Zero { place: span.pixels[0].lerp(span.pixels[1], share), sides: Signs::CROSSING }
+        })
     }
 
     /// Heads for the least absolute value by conjugate gradients, to find a lone point or a speck.
@@ -273,5 +277,48 @@ impl Hunt<'_> {
                 None => self.spend().then(|| self.descend(quarter, &inner, patience))?,
             }
         })
+    }
+}
+
+/// Part of a cell's side. It is halved in the function's own plane, where f64 is finest near the origin.
+#[derive(Clone, Copy)]
+struct Span {
+    pixels: [DVec2; 2],
+    points: [DVec2; 2],
+}
+
+impl Span {
+    fn length(self) -> f64 {
+        self.pixels[0].distance(self.pixels[1])
+    }
+
+    fn halves(self) -> Option<[Self; 2]> {
+        let (Self { pixels, points: [a, b] }, run) = (self, self.points[1] - self.points[0]);
+        let axis = usize::from(run.y.abs() > run.x.abs());
+        let cut = split(a[axis], b[axis])?;
+        let share = (cut - a[axis]) / run[axis];
+        let (mut middle, pixel) = (a + run * share, pixels[0].lerp(pixels[1], share));
+        middle[axis] = cut;
+        Some([
+            Self { pixels: [pixels[0], pixel], points: [a, middle] },
+            Self { pixels: [pixel, pixels[1]], points: [middle, b] },
+        ])
+    }
+}
+
+/// Whether the values and slopes at the ends of a short, broken span show that only the break reaches zero.
+fn is_hopeless(range: Interval, ends: [(f64, f64); 2], length: f64) -> bool {
+    // How many lengths of the span the tangent at each end needs to reach zero, going inwards.
+    let reaches = [-ends[0].0 / ends[0].1, ends[1].0 / ends[1].1];
+    match ends.map(|(value, _)| value.is_nan()) {
+        // A lone pole: both tangents point away from the same place.
+        _ if !range.is_bounded() => {
+            length < 0.3
+                && reaches.iter().all(|&reach| reach < 0.0)
+                && (-3.0..-0.2).contains(&(reaches[0] + reaches[1]))
+        }
+        [true, true] => false,
+        // A jump: the function is too flat on either side to reach zero.
+        undefined => range.jumps() && length < 0.01 && (0..2).all(|end| undefined[end] || reaches[end].abs() > 4.0),
     }
 }

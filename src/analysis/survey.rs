@@ -131,7 +131,8 @@ impl Search<'_> {
             self.cover_beside(&arc, cell, test.holds);
             return true;
         }
-        let is_beyond_f64 = |place: DVec2| probe.bracket(place).is_lost();
+        let is_beyond_f64 =
+            |place: DVec2| matches!(probe.bracket(place), value if value.is_lost() && !value.is_empty());
         if enclosure.value.is_lost()
             && enclosure.centre.is_lost()
             && is_beyond_f64(cell.centre())

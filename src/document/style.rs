@@ -121,8 +121,13 @@ pub struct Slider {
 impl Slider {
     pub const SWEEP_SECONDS: f64 = 5.0;
 
-    /// The range, stretched to reach a typed value.
+    /// The range, stretched to reach a typed value. One that was never set takes the scale of a large or tiny value.
     pub fn reaching(self, value: f64) -> Self {
+        let (size, is_unset) = (value.abs(), [self.min, self.max] == [Self::default().min, Self::default().max]);
+        if is_unset && ((1e-300..0.01).contains(&size) || (size > self.max && size < 1e300)) {
+            let end = 10f64.powf((1.5 * size).log10().ceil()).copysign(value);
+            return Self { min: end.min(0.0), max: end.max(0.0), ..self };
+        }
         Self { min: self.min.min(value), max: self.max.max(value), ..self }
     }
 

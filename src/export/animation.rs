@@ -29,7 +29,10 @@ pub fn write(export: &Export<'_>, format: Format, out: &mut dyn Write) -> Result
     let mut press = Press::new(options)?;
     let mut frame = |index: u32| -> Result<Image, Error> {
         export.progress.report(f64::from(index) / f64::from(count))?;
-        let value = row.slider.after(sweeps * f64::from(index) / f64::from(count - u32::from(plays_once)));
+        let value = row
+            .slider
+            .reaching(literal.value)
+            .after(sweeps * f64::from(index) / f64::from(count - u32::from(plays_once)));
         let mut edited = History::new(export.document.clone());
         edited.apply(vec![Edit::Update(row.with_text(literal.set_in(&row.text, value, 0.0)))], None);
         press.image(&Export { document: edited.document(), scene: &Scene::of(edited.document()), options, ..*export })

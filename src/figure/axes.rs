@@ -28,6 +28,13 @@ fn origin(frame: Frame) -> Pos2 {
 pub fn lines(frame: Frame, axes: &Axes, inks: &Inks) -> Vec<Shape> {
     let mut shapes =
         if axes.grid == Grid::Polar && frame.log == [false; 2] { polar_grid(frame, inks) } else { Vec::new() };
+    shapes.extend(cross(frame, axes, inks));
+    shapes
+}
+
+/// The two axes.
+pub fn cross(frame: Frame, axes: &Axes, inks: &Inks) -> Vec<Shape> {
+    let mut shapes = Vec::new();
     if !axes.hidden {
         let (origin, stroke) = (origin(frame), Stroke::new(1.0, inks.axis));
         shapes.extend(

@@ -5,7 +5,7 @@ use egui::{Align2, Color32, Painter, Pos2, Rect, vec2};
 use super::ticks::scientific;
 use super::{Figure, Frame, Inks, Label, color32};
 use crate::document::ColorMap;
-use crate::render::Picture;
+use crate::render::{ColorScale, Picture};
 use crate::scene::Plot;
 
 const MAX_LABELS: usize = 300;
@@ -29,11 +29,19 @@ pub fn points(figure: &Figure<'_>, painter: &Painter, frame: Frame, labels: &mut
     }
 }
 
+pub fn top_color_scale(picture: &Picture) -> Option<ColorScale> {
+    picture
+        .rows
+        .iter()
+        .rev()
+        .filter_map(|(_, drawing)| drawing.color_scale())
+        .find(|scale| scale.colors != ColorMap::None)
+}
+
 /// A key to the topmost colour map.
 pub fn color_bars(painter: &Painter, frame: Frame, picture: &Picture, inks: &Inks, labels: &mut Vec<Label>) {
     const STEPS: usize = 80;
-    let mut scales = picture.rows.iter().rev().filter_map(|(_, drawing)| drawing.color_scale());
-    let Some(scale) = scales.find(|scale| scale.colors != ColorMap::None) else { return };
+    let Some(scale) = top_color_scale(picture) else { return };
     let corner = (frame.rect.left_bottom() + vec2(58.0, -54.0)).round();
     let bar = Rect::from_min_size(corner, vec2(2.0 * STEPS as f32, 10.0));
     let card = Rect::from_min_max(bar.min - vec2(10.0, 9.0), bar.max + vec2(10.0, 22.0));

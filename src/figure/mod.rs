@@ -161,6 +161,14 @@ impl Figure<'_> {
     pub fn overlay(&self, painter: &egui::Painter, frame: Frame, picture: Option<&Picture>) -> Vec<Label> {
         let inks = Inks::new(self.dark);
         let mut labels = if self.bare { Vec::new() } else { axes::labels(painter, frame, self.document, &inks) };
+        if !self.bare && picture.and_then(marks::top_color_scale).is_some() {
+            // A colour map has covered them.
+            painter.extend(axes::cross(
+                frame,
+                &self.document.axes,
+                &Inks { axis: Color32::BLACK.gamma_multiply(0.8), ..inks },
+            ));
+        }
         marks::points(self, painter, frame, &mut labels);
         if let Some(picture) = picture.filter(|_| !self.bare) {
             marks::color_bars(painter, frame, picture, &inks, &mut labels);

@@ -48,6 +48,7 @@ pub(super) const COMMANDS: &[(&str, &str)] = &[
     ("bmod", "%"),
     ("%", "%"),
     ("pm", "±"),
+    ("sim", "∼"),
     ("le", "<="),
     ("leq", "<="),
     ("leqslant", "<="),

@@ -230,6 +230,7 @@ impl Lexer<'_> {
                 None if other == '.' => {
                     Err(Error::unfinished(self.span(1), "A decimal point needs a digit beside it."))
                 }
+                None if "~∼".contains(other) => Err(Error::new(self.span(1), "Regressions are not supported.")),
                 None if other == '±' => Err(Error::new(self.span(1), "For both signs, multiply by the list [1, -1].")),
                 None => Err(Error::new(
                     self.span(1),
@@ -297,6 +298,13 @@ impl Lexer<'_> {
             "or" => return self.push(Symbol::Connective(Connective::Or), stem),
             "xor" => return self.push(Symbol::Connective(Connective::Xor), stem),
             "not" => return self.push(Symbol::Not, stem),
+            word if self.scope.names.contains(word) || self.scope.split(&run).iter().all(Option::is_some) => {}
+            "for" | "where" | "when" => {
+                return Err(Error::new(self.span(stem), "Put the condition in braces, as in y = x {x > 0}."));
+            }
+            "lim" => {
+                return Err(Error::new(self.span(stem), "There are no limits here. Graph the expression and trace it."));
+            }
             _ => {}
         }
         if let Some(message) =

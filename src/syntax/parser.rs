@@ -3,7 +3,7 @@
 use super::arithmetic::Sequence;
 use super::lexer::{Symbol, Token};
 use super::names::Word;
-use super::{Connective, Error, Expr, Kind, MAX_NESTING, Operator, Span};
+use super::{Connective, Error, Expr, FORMS, Kind, MAX_NESTING, Operator, Span};
 use crate::math::Function;
 
 type Parsed = Result<Expr, Error>;
@@ -80,7 +80,9 @@ impl<'a> Parser<'a> {
             (Some(Symbol::Mark(',')), Some(whole), Some(part)) => {
                 format!("Use a decimal point, not a comma: {whole}.{part}")
             }
-            (Some(Symbol::Mark(',')), ..) => "A comma belongs inside brackets. Join conditions with and or or.".into(),
+            (Some(Symbol::Mark(',')), ..) => {
+                "A comma belongs inside brackets. To combine conditions, write “and”.".into()
+            }
             (Some(Symbol::Mark(':')), ..) => "Only a name of your own can stand before a colon, as in A: x<1.".into(),
             (Some(Symbol::Mark('\'')), ..) => "A prime goes after a function that a row defines, as in f'(x).".into(),
             (Some(Symbol::Mark('…')), ..) => "A range needs square brackets, as in [1...10].".into(),
@@ -272,7 +274,10 @@ impl<'a> Parser<'a> {
                 if !matches!(self.peek(0), Some(Symbol::Open('(', _))) {
                     return Err(Error::unfinished(
                         self.span(start),
-                        format!("{name} needs its arguments in brackets."),
+                        format!(
+                            "Write this with brackets: {name}({}).",
+                            FORMS.iter().find(|form| form.name == name).map_or("…", |form| form.parameters)
+                        ),
                     ));
                 }
                 Kind::Call { name: name.clone(), primes, arguments: self.arguments()? }

@@ -172,7 +172,7 @@ impl eframe::App for App {
                 toolbar::show(ui, &self.history, &mut self.files, state);
             },
         );
-        let widest = (0.6 * ui.available_width()).max(200.0);
+        let widest = (0.42 * ui.available_width()).max(200.0);
         let rows = Panel::left("rows")
             .default_size((0.3 * ui.available_width()).clamp(300.0, 400.0).round())
             .size_range(200.0..=widest);

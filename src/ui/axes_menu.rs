@@ -98,7 +98,13 @@ fn axis_lines(ui: &mut Ui, name: &str, axis: &mut Axis, bounds: &mut [f64; 2]) {
             ui.selectable_value(&mut scale, option, label).accessible_name(format!("{name} {label}"));
         }
         (axis.log, axis.pi) = (scale == Scale::Log, scale == Scale::Pi);
-        ui.add(TextEdit::singleline(&mut axis.title).hint_text("Title").char_limit(200).desired_width(84.0))
-            .accessible_name(format!("{name} title"));
+        ui.add(
+            TextEdit::singleline(&mut axis.title)
+                .hint_text("Title")
+                .char_limit(200)
+                .desired_width(120.0)
+                .min_size(egui::vec2(120.0, 0.0)),
+        )
+        .accessible_name(format!("{name} title"));
     });
 }

@@ -146,6 +146,9 @@ impl Editor {
         let hint =
             completion::enclosing_call(&row.text[..caret], shown.scene).filter(|_| self.suggests && note.is_none());
         let clicked = self.popup(ui, ui.min_rect(), &suggestions, hint);
+        if clicked.is_some() {
+            state.refocus(Some(row.id));
+        }
         let accepted = clicked.or(takes_tab.then(|| self.chosen.unwrap_or(0))).and_then(|index| suggestions.get(index));
         let insertion =
             accepted.map(|entry| (word, entry.name.clone() + if entry.parameters.is_some() { "(" } else { "" }));
@@ -271,10 +274,7 @@ impl Editor {
                     .gap(10.0)
                     .wrap_mode(egui::TextWrapMode::Extend)
                     .sense(Sense::CLICK);
-                // A press, since the release would come after the row lost the caret.
-                (ui.add(button).accessible_name(entry.signature()).contains_pointer()
-                    && ui.input(|input| input.pointer.primary_pressed()))
-                .then_some(index)
+                ui.add(button).accessible_name(entry.signature()).clicked().then_some(index)
             };
             entries.iter().enumerate().filter_map(&mut item).last()
         };

@@ -185,6 +185,13 @@ impl Engine {
     }
 }
 
+impl Drop for Engine {
+    fn drop(&mut self) {
+        let flags = self.ordered.iter().map(|order| &order.cancelled).chain(self.explored.iter().map(|(_, flag)| flag));
+        flags.for_each(|flag| flag.store(true, Relaxed));
+    }
+}
+
 fn paint(studio: &mut Studio, Order { document, scene, canvas, cancelled }: Order, reply: &dyn Fn(Picture)) {
     let scene = scene.unwrap_or_else(|| Arc::new(Scene::of(&document)));
     // A sketch is never called off, so that the picture keeps up with a moving hand.

@@ -41,6 +41,7 @@ pub struct ExportDialog {
     preview: Option<TextureHandle>,
     writer: Worker<Job, Result<String, Error>>,
     running: Option<Arc<Progress>>,
+    previewing: Arc<Progress>,
 }
 
 impl Job {
@@ -69,6 +70,12 @@ impl Job {
     }
 }
 
+impl Drop for ExportDialog {
+    fn drop(&mut self) {
+        self.running.iter().chain([&self.previewing]).for_each(|progress| progress.cancel());
+    }
+}
+
 impl ExportDialog {
     pub fn new(context: &egui::Context) -> Self {
         let (for_previews, for_files) = (context.clone(), context.clone());
@@ -85,6 +92,7 @@ impl ExportDialog {
             preview: None,
             writer: Worker::spawn(context, move |job: Job, reply| reply(job.deliver(&for_files))),
             running: None,
+            previewing: Arc::default(),
         }
     }
 
@@ -122,7 +130,10 @@ impl ExportDialog {
         if let Some(result) = self.writer.take(Duration::ZERO) {
             self.running = None;
             match result {
-                Ok(message) => state.tell(message),
+                Ok(message) => {
+                    self.is_open = false;
+                    state.tell(message);
+                }
                 Err(error @ Error::Cancelled) => state.tell(error.to_string()),
                 Err(error) => state.warn(error.to_string()),
             }
@@ -140,21 +151,24 @@ impl ExportDialog {
             return;
         }
         let window = Window::new("Export picture").title_bar(false).resizable(false).pivot(Align2::CENTER_CENTER);
-        window.default_pos(ui.ctx().content_rect().center()).show(ui.ctx(), |ui| {
-            ui.set_width(600.0);
-            let closes = egui::Sides::new()
-                .show(ui, |ui| ui.heading("Export"), |ui| icon_button(ui, icon::CLOSE, "Close export").clicked())
-                .1;
-            self.is_open =
-                !(closes || (self.chooser.is_none() && ui.input(|input| input.key_pressed(egui::Key::Escape))));
-            ui.horizontal_top(|ui| {
-                self.show_preview(ui, shown.document);
-                ui.add_space(10.0);
-                ui.vertical(|ui| self.settings(ui, shown));
-            });
-            ui.add_space(8.0);
-            ui.horizontal(|ui| self.actions(ui, shown, files));
-        });
+        window.default_pos(ui.ctx().content_rect().center()).constrain_to(ui.ctx().content_rect().shrink(12.0)).show(
+            ui.ctx(),
+            |ui| {
+                ui.set_width(600.0);
+                let closes = egui::Sides::new()
+                    .show(ui, |ui| ui.heading("Export"), |ui| icon_button(ui, icon::CLOSE, "Close export").clicked())
+                    .1;
+                self.is_open =
+                    !(closes || (self.chooser.is_none() && ui.input(|input| input.key_pressed(egui::Key::Escape))));
+                ui.horizontal_top(|ui| {
+                    self.show_preview(ui, shown.document);
+                    ui.add_space(10.0);
+                    ui.vertical(|ui| self.settings(ui, shown));
+                });
+                ui.add_space(8.0);
+                ui.horizontal(|ui| self.actions(ui, shown, files));
+            },
+        );
     }
 
     fn show_preview(&mut self, ui: &mut Ui, document: &Document) {
@@ -164,7 +178,12 @@ impl ExportDialog {
             && !self.previewed.as_ref().is_some_and(|(old, old_options)| old == document && *old_options == options)
         {
             self.previewed = Some((document.clone(), options));
-            self.previewer.ask(Job { document: document.clone(), options, file: None, progress: Arc::default() });
+            self.previewer.ask(Job {
+                document: document.clone(),
+                options,
+                file: None,
+                progress: self.previewing.clone(),
+            });
         } else if self.previewer.is_busy() {
             ui.ctx().request_repaint_after(Duration::from_millis(100));
         }

@@ -149,6 +149,7 @@ impl Files {
         };
         path.iter().for_each(|path| self.storage.note_recent(path));
         (self.saved, self.path) = (*document, path);
+        state.notice.take_if(|_| !self.is_unprotected);
         Some(self.saved.clone())
     }
 

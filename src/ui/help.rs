@@ -15,7 +15,7 @@ pub const TOPICS: &[(&str, &str)] = &[
     ("x^2 + y^2 = 25", "Any equation in x and y"),
     ("1 <= x^2 + y^2 < 16", "A region. Strict edges are dashed"),
     ("y < x xor x^2 + y^2 <= 9", "Logic: and, or, xor, not"),
-    ("A: |x| + |y| <= 4", "A named shape, to use in other rows"),
+    ("A: |x| + |y| <= 4", "A named shape, for other rows. Rename it, and they follow"),
     ("a = 2", "A value with a slider"),
     ("f(x) = x^3/9 - x", "A function. f'(x) is its derivative"),
     ("y = x^2 {0 < x < 2}", "A restriction"),
@@ -61,6 +61,7 @@ impl Help {
     pub fn toggle(&mut self) {
         self.is_open = !self.is_open;
         self.wants_focus = self.is_open;
+        self.query.clear();
     }
 
     pub fn show(&mut self, ui: &mut Ui, shown: Shown<'_>, state: &mut State) {

@@ -8,7 +8,7 @@ use super::editor::{Editor, Line, PAUSE};
 use super::state::{Shown, State};
 use super::style_menu;
 use super::theme::{Tones, icon};
-use super::widgets::{self, control, icon_at, number_field};
+use super::widgets::{self, control, field_width, icon_at, number_field};
 use crate::analysis::{Doubt, exact_form, round_step};
 use crate::document::{Edit, Playback, Row, RowId, Slider};
 use crate::figure::{color32, pretty};
@@ -125,6 +125,11 @@ fn buttons(ui: &Ui, rect: Rect, row: &Row, index: usize, is_lit: bool, shown: Sh
         icon_at(ui, place, Id::unique((name, row.id)), icon, &format!("{name} row {}", index + 1), color)
             .on_hover_text(name)
     };
+    if button(2.0, icon::CLOSE, "Delete").clicked() {
+        let refill = (shown.document.rows.len() == 1).then(|| Row::new("", row.style.color));
+        state.focus = refill.as_ref().map(|row| row.id);
+        state.edit([Edit::Remove(row.id)].into_iter().chain(refill.map(|row| Edit::Insert(0, row))));
+    }
     if let Some(reading) = shown.scene.row(row.id).filter(|reading| reading.statement.is_some()) {
         let menu = Popup::menu(&button(24.0, icon::STYLE, "Style"))
             .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
@@ -132,11 +137,6 @@ fn buttons(ui: &Ui, rect: Rect, row: &Row, index: usize, is_lit: bool, shown: Sh
             .align(egui::RectAlign::RIGHT_START)
             .gap(10.0)
             .show(|ui| style_menu::show(ui, row, reading, shown, state));
-    }
-    if button(2.0, icon::CLOSE, "Delete").clicked() {
-        let refill = (shown.document.rows.len() == 1).then(|| Row::new("", row.style.color));
-        state.focus = refill.as_ref().map(|row| row.id);
-        state.edit([Edit::Remove(row.id)].into_iter().chain(refill.map(|row| Edit::Insert(0, row))));
     }
 }
 
@@ -160,11 +160,12 @@ fn chip(
         if icon_at(ui, rect, id, icon, &format!("{verb} row {}", index + 1), tones.accent).clicked()
             && state.playing.remove(&row.id).is_none()
         {
-            let share = ((literal.value - row.slider.min) / (row.slider.max - row.slider.min)).max(0.0);
-            state.playing.insert(
-                row.id,
-                if share >= 1.0 && row.slider.playback == Playback::Once { 0.0 } else { share.min(1.0) },
-            );
+            let slider = row.slider.reaching(literal.value);
+            state.continue_edit("playing", [Edit::Update(Row { slider, ..row.clone() })]);
+            let share = (literal.value - slider.min) / (slider.max - slider.min);
+            state
+                .playing
+                .insert(row.id, if share >= 1.0 && row.slider.playback == Playback::Once { 0.0 } else { share });
         }
     } else if let Some(plot) = reading.plots.first() {
         let verb = if row.hidden { "Show" } else { "Hide" };
@@ -195,10 +196,16 @@ fn chip(
 
 fn extras(ui: &mut Ui, row: &Row, index: usize, reading: &Reading, shown: Shown<'_>, state: &mut State) {
     if !reading.missing.is_empty() {
+        if reading.error.is_none() && reading.missing == ["r"] {
+            ui.label(RichText::new("Here r is the distance from the origin.").size(12.5).weak());
+        }
         offer_sliders(ui, index, &reading.missing, shown, state);
     }
     if let Some(literal) = &reading.slider {
         slider(ui, row, reading, literal, state);
+        if state.selected.contains(&row.id) {
+            ui.horizontal(|ui| step(ui, row, reading.name().unwrap_or(""), row.slider.reaching(literal.value), state));
+        }
     }
     if let Some(answer) = &reading.answer {
         let exact = if let Answer::Number(value) = answer {
@@ -251,11 +258,11 @@ fn offer_sliders(ui: &mut Ui, index: usize, missing: &[String], shown: Shown<'_>
 
 fn slider(ui: &mut Ui, row: &Row, reading: &Reading, literal: &Literal, state: &mut State) {
     let (name, mut value, range) = (reading.name().unwrap_or(""), literal.value, row.slider.reaching(literal.value));
-    ui.horizontal(|ui| {
+    let line = ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.visuals_mut().extreme_bg_color = Color32::TRANSPARENT;
         ui.visuals_mut().override_text_color = Some(Tones::of(ui).weak);
-        let min = number_field(ui, &format!("Minimum of {name}"), range.min, 44.0);
+        let min = number_field(ui, &format!("Minimum of {name}"), range.min, 40.0);
         let step = if range.step > 0.0 { range.step } else { round_step((range.max - range.min) / 200.0) };
         if widgets::slider(
             ui,
@@ -263,7 +270,7 @@ fn slider(ui: &mut Ui, row: &Row, reading: &Reading, literal: &Literal, state: &
             &mut value,
             range.min..=range.max,
             step,
-            ui.available_width() - 46.0,
+            ui.available_width() - 2.0 - field_width(range.max, 40.0),
         )
         .changed()
         {
@@ -271,7 +278,7 @@ fn slider(ui: &mut Ui, row: &Row, reading: &Reading, literal: &Literal, state: &
             let text = literal.set_in(&reading.text, range.snapped(value), 0.0);
             state.continue_edit(("slider", row.id), [Edit::Update(Row { slider: range, ..row.with_text(text) })]);
         }
-        let max = number_field(ui, &format!("Maximum of {name}"), range.max, 44.0);
+        let max = number_field(ui, &format!("Maximum of {name}"), range.max, 40.0);
         // An end that passes the other takes it along.
         let span = range.max - range.min;
         let ends = min.map(|min| (min, if min < range.max { range.max } else { min + span }));
@@ -285,6 +292,18 @@ fn slider(ui: &mut Ui, row: &Row, reading: &Reading, literal: &Literal, state: &
             state.edit([Edit::Update(Row { slider: Slider { min, max, ..range }, ..row.with_text(text) })]);
         }
     });
+    if ui.rect_contains_pointer(line.response.rect) && ui.input(|input| input.pointer.primary_clicked()) {
+        state.select(row.id, false);
+    }
+}
+
+fn step(ui: &mut Ui, row: &Row, name: &str, slider: Slider, state: &mut State) {
+    ui.visuals_mut().extreme_bg_color = Tones::of(ui).panel;
+    ui.label(RichText::new("Step").size(12.5).weak());
+    if let Some(step) = number_field(ui, &format!("Step of {name}"), slider.step, 48.0) {
+        state.edit([Edit::Update(Row { slider: Slider { step: step.abs(), ..slider }, ..row.clone() })]);
+    }
+    ui.label(RichText::new(if slider.step == 0.0 { "smooth" } else { "" }).size(12.5).weak());
 }
 
 /// Moves the sliders that are playing.

@@ -29,9 +29,9 @@ const SYMBOLS: [(&str, &str); 21] = [
     ("≤", "<="),
     ("≥", ">="),
     ("≠", "!="),
-    ("∑", "sum(n, 1, "),
-    ("∏", "prod(n, 1, "),
-    ("∫", "int(t, 0, "),
+    ("∑", "sum(n, 1, 10, "),
+    ("∏", "prod(n, 1, 10, "),
+    ("∫", "int(t, 0, x, "),
     ("d/dx", "d/dx "),
     ("and", " and "),
     ("or", " or "),
@@ -79,7 +79,10 @@ impl Rows {
             );
             Popup::menu(&tool_button(ui, icon::SHAPES, "Insert")).show(|ui| insert_menu(ui, shown, state));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                self.shows_symbols ^= icon_button(ui, icon::KEYBOARD, "Symbols").on_hover_text("Symbols").clicked();
+                if icon_button(ui, icon::KEYBOARD, "Symbols").on_hover_text("Symbols").clicked() {
+                    self.shows_symbols ^= true;
+                    state.refocus(self.editor.row);
+                }
             });
         });
     }
@@ -93,7 +96,7 @@ impl Rows {
                 for (face, text) in keys {
                     if ui.add(Button::new(*face).min_size(size)).clicked() {
                         let row = state.selected.last().copied().unwrap_or_else(|| state.append(shown, ""));
-                        ui.memory_mut(|memory| memory.request_focus(field_id(row)));
+                        state.refocus(Some(row));
                         self.editor.to_insert = Some(text);
                     }
                 }
@@ -103,11 +106,15 @@ impl Rows {
 
     fn list(&mut self, ui: &mut Ui, shown: Shown<'_>, state: &mut State) {
         let (rows, sight) = (&shown.document.rows, ui.clip_rect().expand(80.0).y_range());
-        // Before any row is shown, so that this frame's keys reach only one.
-        let focused = state.focus.and_then(|id| shown.document.row(id)).map(|row| {
-            let end = row.text.chars().count();
+        // Before any row is shown, so that this frame's keys reach only one. A click or a dialog would take the focus back.
+        let is_free =
+            !ui.input(|input| input.pointer.any_click()) && ui.memory(|memory| memory.top_modal_layer().is_none());
+        let focused = state.focus.filter(|_| is_free).and_then(|id| shown.document.row(id)).map(|row| {
             ui.memory_mut(|memory| memory.request_focus(field_id(row.id)));
-            select(ui.ctx(), field_id(row.id), end, end);
+            if !std::mem::take(&mut state.keeps_caret) {
+                let end = row.text.chars().count();
+                select(ui.ctx(), field_id(row.id), end, end);
+            }
             state.focus = None;
             row.id
         });

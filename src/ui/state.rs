@@ -26,6 +26,8 @@ pub struct State {
     pub selected: Vec<RowId>,
     /// The row that takes the caret next.
     pub focus: Option<RowId>,
+    /// Whether that caret goes back to where it was, rather than to the end.
+    pub keeps_caret: bool,
     /// The sliders that are playing, and how many sweeps each has made.
     pub playing: FxHashMap<RowId, f64>,
     pub shows_tangent: bool,
@@ -55,12 +57,23 @@ impl State {
         self.edits.push((edits.into_iter().collect(), Some(egui::Id::unique((gesture, self.epoch)).value())));
     }
 
+    /// Gives a row the keyboard again after a click elsewhere.
+    pub fn refocus(&mut self, row: Option<RowId>) {
+        (self.focus, self.keeps_caret) = (row, row.is_some());
+    }
+
     pub fn tell(&mut self, message: impl Into<String>) {
         self.notice = Some((message.into(), Some(std::time::Instant::now() + std::time::Duration::from_secs(3))));
     }
 
     pub fn warn(&mut self, message: impl Into<String>) {
-        self.notice = Some((message.into(), None));
+        let mut message: String = message.into();
+        if let Some((start, length)) =
+            message.find(" (os error").and_then(|start| Some((start, message[start..].find(')')?)))
+        {
+            message.replace_range(start..=start + length, "");
+        }
+        self.notice = Some((message, None));
     }
 
     /// With `adds`, toggles the row in the selection; otherwise makes it the selection.

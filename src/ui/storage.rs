@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use egui::ThemePreference;
 use serde::{Deserialize, Serialize};
 
+use super::worker::Joined;
 use crate::document::{Recovered, Recovery, write_atomically};
 
 const MAX_RECENT: usize = 10;
@@ -78,18 +77,19 @@ impl Storage {
 
 /// Writes unsaved work in the background, and once more when dropped.
 pub struct Autosave {
-    work: Option<Sender<Option<Recovered>>>,
+    work: Sender<Option<Recovered>>,
     pub failures: Receiver<std::io::Error>,
-    closing: Arc<(Mutex<bool>, Condvar)>,
-    thread: Option<JoinHandle<()>>,
+    /// Dropping it cuts the pause between writes short.
+    _open: Sender<()>,
+    _thread: Joined,
 }
 
 impl Autosave {
     pub fn start(context: &egui::Context, slot: Recovery) -> Self {
-        let ((work, inbox), (report, failures)) = (channel::<Option<Recovered>>(), channel());
-        let closing = Arc::new((Mutex::new(false), Condvar::new()));
-        let (context, signal) = (context.clone(), closing.clone());
-        let thread = std::thread::spawn(move || {
+        let ((work, inbox), (report, failures), (_open, closing)) =
+            (channel::<Option<Recovered>>(), channel(), channel());
+        let context = context.clone();
+        let _thread = Joined::spawn(move || {
             let mut has_failed = false;
             while let Ok(first) = inbox.recv() {
                 let result = slot.keep(inbox.try_iter().last().unwrap_or(first).as_ref());
@@ -97,26 +97,13 @@ impl Autosave {
                     _ = report.send(error);
                     context.request_repaint();
                 }
-                drop(signal.1.wait_timeout_while(
-                    signal.0.lock().unwrap_or_else(PoisonError::into_inner),
-                    SAVE_INTERVAL,
-                    |closing| !*closing,
-                ));
+                _ = closing.recv_timeout(SAVE_INTERVAL);
             }
         });
-        Self { work: Some(work), failures, closing, thread: Some(thread) }
+        Self { work, failures, _open, _thread }
     }
 
     pub fn keep(&self, work: Option<Recovered>) {
-        self.work.iter().for_each(|sender| _ = sender.send(work.clone()));
-    }
-}
-
-impl Drop for Autosave {
-    fn drop(&mut self) {
-        self.work = None;
-        *self.closing.0.lock().unwrap_or_else(PoisonError::into_inner) = true;
-        self.closing.1.notify_all();
-        _ = self.thread.take().map(JoinHandle::join);
+        _ = self.work.send(work);
     }
 }

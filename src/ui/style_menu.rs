@@ -25,7 +25,12 @@ pub fn show(ui: &mut Ui, row: &Row, reading: &Reading, shown: Shown<'_>, state: 
         match plot {
             Plot::Point(_) => line(ui, "Label", |ui| {
                 _ = ui
-                    .add(TextEdit::singleline(&mut new.label).char_limit(200).desired_width(190.0))
+                    .add(
+                        TextEdit::singleline(&mut new.label)
+                            .char_limit(200)
+                            .desired_width(190.0)
+                            .min_size(vec2(190.0, 0.0)),
+                    )
                     .accessible_name("Label")
             }),
             Plot::Field(..) => field(ui, &mut new, shown),
@@ -88,8 +93,9 @@ fn colors(ui: &mut Ui, color: &mut Color) {
     }
     let id = ui.scope_id().with("hex");
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or(color.to_string());
-    let response =
-        ui.add(TextEdit::singleline(&mut text).char_limit(7).desired_width(66.0)).accessible_name("Colour code");
+    let response = ui
+        .add(TextEdit::singleline(&mut text).char_limit(7).desired_width(70.0).min_size(vec2(70.0, 0.0)))
+        .accessible_name("Colour code");
     *color = text.parse().ok().filter(|_| response.changed()).unwrap_or(*color);
     let is_typing = response.has_focus();
     ui.data_mut(|data| if is_typing { _ = data.insert_temp(id, text) } else { data.remove::<String>(id) });
@@ -97,10 +103,6 @@ fn colors(ui: &mut Ui, color: &mut Color) {
 
 fn motion(ui: &mut Ui, row: &mut Row) {
     let slider = &mut row.slider;
-    line(ui, "Step", |ui| {
-        slider.step = number_field(ui, "Step", slider.step, 56.0).map_or(slider.step, f64::abs);
-        ui.weak("0 is smooth");
-    });
     line(ui, "Speed", |ui| {
         choice(
             ui,

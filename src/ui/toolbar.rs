@@ -81,11 +81,9 @@ pub fn notices(ui: &Ui, files: &mut Files, state: &mut State) {
         return;
     }
     let (graph, tones) = (ui.max_rect(), Tones::of(ui));
-    Area::new(Id::unique("notice"))
-        .order(egui::Order::Tooltip)
-        .pivot(Align2::CENTER_TOP)
-        .fixed_pos(graph.center_top() + vec2(0.0, 12.0))
-        .show(ui.ctx(), |ui| {
+    Area::new(Id::unique("notice")).pivot(Align2::CENTER_TOP).fixed_pos(graph.center_top() + vec2(0.0, 12.0)).show(
+        ui.ctx(),
+        |ui| {
             card(ui).inner_margin(egui::Margin::symmetric(12, 6)).show(ui, |ui| {
                 ui.horizontal(|ui| {
                     let text = |ui: &mut Ui, message: &str| {
@@ -94,7 +92,7 @@ pub fn notices(ui: &Ui, files: &mut Files, state: &mut State) {
                             message.into(),
                             font,
                             tones.text,
-                            (graph.width() - 200.0).clamp(120.0, 460.0),
+                            (graph.width() - 240.0).clamp(120.0, 460.0),
                         ));
                     };
                     match state.notice.clone().filter(|(_, end)| end.is_none() || !files.is_drawing_paused()) {
@@ -116,5 +114,6 @@ pub fn notices(ui: &Ui, files: &mut Files, state: &mut State) {
                     }
                 });
             });
-        });
+        },
+    );
 }

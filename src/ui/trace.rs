@@ -295,8 +295,8 @@ impl Surface<'_> {
         let [x, y] = self.coordinates(point, 1.0);
         let text = format!("x {x}   y {y}") + &fields.take(2).collect::<String>();
         self.pill(
-            self.frame.rect.right_bottom(),
-            Align2::RIGHT_BOTTOM,
+            self.frame.rect.right_top() + vec2(-58.0, 10.0),
+            Align2::RIGHT_TOP,
             &text,
             11.5,
             Id::unique("read-out"),

@@ -72,14 +72,21 @@ pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &s
     });
 }
 
+/// Wide enough for a number's first five digits.
+pub fn field_width(value: f64, least: f32) -> f32 {
+    least.max(8.0 * number_text(value, 5).len() as f32 + 10.0)
+}
+
 /// A number that may be typed as a formula, such as `2pi`. Gives the new value when typing ends.
 pub fn number_field(ui: &mut Ui, name: &str, value: f64, width: f32) -> Option<f64> {
     let id = ui.scope_id().with(name);
     let shown = number_text(value, if width > 80.0 { 15 } else { 5 });
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or(shown.clone());
+    let width = field_width(value, width);
     let field = TextEdit::singleline(&mut text)
         .id(id)
         .desired_width(width)
+        .min_size(vec2(width, 0.0))
         .char_limit(60)
         .align(Align2::CENTER_CENTER)
         .font(FontId::proportional(12.5));

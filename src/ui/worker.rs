@@ -1,6 +1,7 @@
 //! A thread that answers only the latest question put to it.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 pub struct Worker<Q, A> {
@@ -10,13 +11,30 @@ pub struct Worker<Q, A> {
     asked: u64,
     heard: u64,
     finished: u64,
+    /// Last, so that the thread has been told to stop before it is waited for.
+    _thread: Joined,
+}
+
+/// Waits for its thread when dropped. Graphics drivers crash if a thread still uses them as the program ends.
+pub struct Joined(Option<JoinHandle<()>>);
+
+impl Joined {
+    pub fn spawn(work: impl FnOnce() + Send + 'static) -> Self {
+        Self(Some(std::thread::spawn(work)))
+    }
+}
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        _ = self.0.take().map(JoinHandle::join);
+    }
 }
 
 impl<Q: Send + 'static, A: Send + 'static> Worker<Q, A> {
     /// `work` may answer a question several times, each time better. An answer repaints the window.
     pub fn spawn(context: &egui::Context, mut work: impl FnMut(Q, &dyn Fn(A)) + Send + 'static) -> Self {
         let ((questions, inbox), (outbox, answers), context) = (channel::<(u64, Q)>(), channel(), context.clone());
-        std::thread::spawn(move || {
+        let _thread = Joined::spawn(move || {
             while let Ok(first) = inbox.recv() {
                 let (number, question) = inbox.try_iter().last().unwrap_or(first);
                 work(question, &|answer| {
@@ -26,7 +44,7 @@ impl<Q: Send + 'static, A: Send + 'static> Worker<Q, A> {
                 _ = outbox.send((number, None));
             }
         });
-        Self { questions, answers, asked: 0, heard: 0, finished: 0 }
+        Self { questions, answers, asked: 0, heard: 0, finished: 0, _thread }
     }
 
     pub fn ask(&mut self, question: Q) {

@@ -34,8 +34,12 @@ impl Search<'_> {
             _ if depth > 0 => cell.quarters().iter().any(|&part| self.allows_zero(part, depth - 1)),
             range => {
                 let corners = cell.corners().map(|corner| self.ink.chart.point(corner));
-                !range.jumps()
-                    || (0..4).any(|side| self.allows_zero_along(corners[side], corners[(side + 1) % 4], &mut 400))
+                // At a jump, a function such as sign has a value of its own.
+                let (min, max) = (corners[0].min(corners[2]), corners[0].max(corners[2]));
+                let whole = max.floor().max(min);
+                let on_jumps = [[whole.with_y(min.y), whole.with_y(max.y)], [whole.with_x(min.x), whole.with_x(max.x)]];
+                let mut lines = (0..4).map(|side| [corners[side], corners[(side + 1) % 4]]).chain(on_jumps);
+                !range.jumps() || lines.any(|[a, b]| self.allows_zero_along(a, b, &mut 400))
             }
         }
     }
@@ -85,8 +89,11 @@ fn faults(seed: u64) -> Option<String> {
     found.first().map(|first| format!("{seed}: {} faults, {first}: {row} in {:?} {:?}", found.len(), view.x, view.y))
 }
 
+/// Bridged jumps, endless oscillation beside a domain's edge, and curves between crowded jumps.
+const HARD: [u64; 8] = [1347, 2651, 3174, 3177, 3427, 4014, 4573, 4654];
+
 #[test]
 fn no_ink_is_missed_and_none_is_false() {
-    let failures: Vec<String> = cases(200).filter_map(faults).collect();
+    let failures: Vec<String> = cases(200).chain(HARD).filter_map(faults).collect();
     assert!(failures.is_empty(), "{} relations failed:\n{}", failures.len(), failures.join("\n"));
 }

@@ -175,6 +175,21 @@ fn tab_completes_a_name() {
 }
 
 #[test]
+fn typing_goes_on_after_a_click_on_a_symbol_a_suggestion_or_a_dialog() {
+    let mut window = Window::typed(&["y=2"]);
+    window.click("Symbols");
+    window.click("π");
+    window.send(Event::Text("+ta".into()));
+    window.click("tanh(x)");
+    window.send(Event::Text("x)".into()));
+    assert_eq!(window.rows(), ["y=2π+tanh(x)"]);
+    window.press(Modifiers::COMMAND, Key::N);
+    window.click("Don’t save");
+    window.send(Event::Text("y=x".into()));
+    assert_eq!(window.rows(), ["y=x"]);
+}
+
+#[test]
 fn dragging_pans_and_the_wheel_zooms_about_the_pointer() {
     let mut window = Window::typed(&["y=x"]);
     window.drag(window.at(-4.0, 2.0), window.at(-1.0, 4.0), Modifiers::NONE);
@@ -450,7 +465,7 @@ fn random_actions_never_panic_and_undo_returns_to_the_start() {
     }
     assert!(window.document().differs_from(&start));
     for _ in 0..10 * cases(600).count() {
-        if window.0.get_by_label("Undo").accesskit_node().is_disabled() {
+        if window.0.get_by_role_and_label(Role::Button, "Undo").accesskit_node().is_disabled() {
             break;
         }
         window.0.key_press_modifiers(Modifiers::COMMAND, Key::Z);
