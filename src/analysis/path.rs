@@ -13,6 +13,8 @@ const SAG: f64 = 0.08;
 const COLUMN: f64 = 0.25;
 /// A span that needs more even steps than this is split instead.
 const MAX_STEPS: f64 = 48.0;
+/// Bounds the memory that one curve takes.
+const MAX_CHORDS: usize = 4_000_000;
 /// A point whose rounding error may exceed this many pixels is noise.
 const NOISE: f64 = 0.6;
 
@@ -58,7 +60,7 @@ pub fn follow(path: &Path, chart: &Chart, window: Cell, effort: &Effort) -> Vec<
             events: Vec::new(),
             column: None,
             work: 0,
-            work_limit: 400_000 * effort.level / cuts.len(),
+            event_limit: MAX_CHORDS / cuts.len(),
         };
         follower.span([follower.sample(ends[0]), follower.sample(ends[1])]);
         follower.events
@@ -133,7 +135,7 @@ struct Follower<'a> {
     events: Vec<Event>,
     column: Option<Column>,
     work: usize,
-    work_limit: usize,
+    event_limit: usize,
 }
 
 impl Follower<'_> {
@@ -210,67 +212,77 @@ impl Follower<'_> {
 
     fn dots(&mut self, ends: [Sample; 2]) {
         for end in ends {
-            if self.window.contains(end.pixel) && self.is_trusted(end) {
+            let is_here =
+                |event: &Event| matches!(event, Event::Chord([_, last]) if last.pixel.distance(end.pixel) < SAG);
+            let is_repeat = self.column.is_some() && self.events.iter().rev().take(8).any(is_here);
+            if self.window.contains(end.pixel) && !is_repeat && self.is_trusted(end) {
                 self.chord([end; 2]);
             }
         }
     }
 
     fn span(&mut self, ends: [Sample; 2]) {
-        let [a, b] = ends;
-        if self.work > self.column.as_ref().map_or(self.work_limit, |column| column.work_limit) {
-            self.effort.note(Doubt::Detail);
-            return self.dots(ends);
-        } else if self.work.is_multiple_of(16) && self.effort.is_spent() {
-            return;
+        if self.events.len() > self.event_limit || self.effort.is_spent() {
+            return self.effort.note(Doubt::Unfinished);
         }
         let Some(bounds) = self.bounds(ends) else { return };
-        let (up, has_points) = (self.up(), [a, b].map(|end| !end.pixel.is_nan()));
-        let is_joined = bounds.is_unbroken() && has_points == [true; 2];
-        let heights = bounds.place[up].narrowed(self.visible(up));
-        if self.column.as_ref().is_some_and(|column| {
-            !is_joined
-                && column.covered.widened(SAG).narrowed(heights)
-                    == Interval::new(heights.lo, heights.hi).with_flaws_of(column.covered)
-        }) {
+        let (up, is_joined) = (self.up(), bounds.is_unbroken() && ends.iter().all(|end| !end.pixel.is_nan()));
+        let is_narrow = self.path.kind != PathKind::Parametric && bounds.place[1 - up].width() <= COLUMN;
+        if is_joined && self.column.is_none() && self.draw_smoothly(ends, &bounds) {
             return;
-        } else if is_joined && is_straight(ends, &bounds) && self.column.is_none() {
-            return self.chord(ends);
         }
-        // A chord is within an eighth of the bend, so even steps need no more intervals.
+        match (is_narrow, is_joined, &self.column) {
+            (true, true, _) => self.heights_between(ends, bounds.place[up]),
+            (true, false, None) => {
+                let covered = Interval::UNDEFINED.with_bounds(f64::INFINITY, f64::NEG_INFINITY);
+                self.column = Some(Column { covered, work_limit: self.work + 600 * self.effort.level });
+                self.span(ends);
+                self.column = None;
+            }
+            (.., Some(column)) => {
+                let (heights, covered) = (bounds.place[up].narrowed(self.visible(up)), column.covered.widened(SAG));
+                // Closing in on a break is too slow with sums and integrals, once the curve is out of sight.
+                let has_left = self.path.coordinates[up].has_loops()
+                    && bounds.place[1 - up].width() < 1e-6
+                    && !ends.iter().any(|end| self.window.contains(end.pixel));
+                if self.work > column.work_limit {
+                    self.effort.note(Doubt::Detail);
+                    self.dots(ends);
+                } else if !has_left && (heights.lo < covered.lo || heights.hi > covered.hi) {
+                    self.halve(ends, &bounds, false);
+                }
+            }
+            (false, _, None) => self.halve(ends, &bounds, is_joined),
+        }
+    }
+
+    /// Draws a continuous span if it is straight, or bends little enough for a few even steps.
+    fn draw_smoothly(&mut self, [a, b]: [Sample; 2], bounds: &Bounds) -> bool {
+        if is_straight([a, b], bounds) {
+            self.chord([a, b]);
+            return true;
+        }
+        // A chord is within an eighth of the bend.
         let steps = (bounds.bend.length() / (8.0 * 0.5 * SAG)).sqrt().ceil();
-        if is_joined
-            && steps <= MAX_STEPS
-            && self.column.is_none()
-            && ends.iter().all(|end| end.pixel.abs().max_element() < 1e6)
-            && self.blur(a).1
-        {
+        let is_gentle = steps <= MAX_STEPS && a.pixel.abs().max(b.pixel.abs()).max_element() < 1e6 && self.blur(a).1;
+        if is_gentle {
             let inner = (1..steps as u32).map(|step| self.sample(a.t + (b.t - a.t) * f64::from(step) / steps));
             let samples: Vec<Sample> = [a].into_iter().chain(inner).chain([b]).collect();
-            return simplified(&samples, |sample| sample.pixel, 0.4 * SAG)
+            simplified(&samples, |sample| sample.pixel, 0.4 * SAG)
                 .windows(2)
                 .for_each(|ends| self.chord([ends[0], ends[1]]));
         }
+        is_gentle
+    }
 
-        let is_narrow = self.path.kind != PathKind::Parametric && bounds.place[1 - up].width() <= COLUMN;
-        if is_narrow && is_joined {
-            return self.heights_between(ends, bounds.place[up]);
-        } else if is_narrow && self.column.is_none() {
-            self.column = Some(Column {
-                covered: Interval::UNDEFINED.with_bounds(f64::INFINITY, f64::NEG_INFINITY),
-                work_limit: self.work + 600 * self.effort.level,
-            });
-            let work = self.work;
-            self.span(ends);
-            (self.column, self.work) = (None, work + 1);
-            return;
-        }
+    fn halve(&mut self, ends @ [a, b]: [Sample; 2], bounds: &Bounds, is_joined: bool) {
         let is_speck = bounds.place.iter().all(|range| range.width() < SAG);
         // A jump is placed well enough once the curve on both sides of it stands still.
-        let is_still = bounds.travel.iter().all(|travel| travel.magnitude() < 1e-3) && !bounds.place[up].is_partial();
+        let is_still =
+            bounds.travel.iter().all(|travel| travel.magnitude() < 1e-3) && !bounds.place[self.up()].is_partial();
         match split(a.t, b.t) {
             _ if is_speck && is_joined => self.chord(ends),
-            Some(t) if !((is_speck || is_still) && has_points != [false; 2]) => {
+            Some(t) if !(is_speck || is_still) || ends.iter().all(|end| end.pixel.is_nan()) => {
                 let middle = self.sample(t);
                 self.span([a, middle]);
                 self.span([middle, b]);

@@ -14,6 +14,9 @@ use crate::scene::Signs;
 /// The end of a curve is placed to within this many pixels.
 const FINEST_END: f64 = 0.13;
 
+/// A pixel with this many pieces is full of ink, and is split no finer.
+const ENOUGH_FINDS: usize = 4;
+
 /// A short piece of a zero set, or a point.
 #[derive(Clone, Copy, Debug)]
 pub struct Find {
@@ -37,7 +40,7 @@ pub struct Hunt<'a> {
     finds: &'a mut Vec<Find>,
 }
 
-/// Adds the zeros in a pixel.
+/// Puts the zeros in a pixel into an empty list.
 pub fn hunt(probe: &Probe<'_>, pixel: Cell, enclosure: &Enclosure, effort: &Effort, finds: &mut Vec<Find>) {
     Hunt { probe, effort, work_left: 400 * effort.level, digs: false, finds }.cell(pixel, enclosure);
 }
@@ -52,7 +55,7 @@ impl Hunt<'_> {
     }
 
     fn cell(&mut self, cell: Cell, enclosure: &Enclosure) {
-        if !enclosure.value.contains(0.0) {
+        if !enclosure.value.contains(0.0) || (cell.size() < 0.5 && self.finds.len() >= ENOUGH_FINDS) {
             return;
         } else if let Some(arc) = smooth::trace(self.probe, cell, enclosure) {
             return self

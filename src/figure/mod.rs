@@ -163,11 +163,7 @@ impl Figure<'_> {
         let mut labels = if self.bare { Vec::new() } else { axes::labels(painter, frame, self.document, &inks) };
         if !self.bare && picture.and_then(marks::top_color_scale).is_some() {
             // A colour map has covered them.
-            painter.extend(axes::cross(
-                frame,
-                &self.document.axes,
-                &Inks { axis: Color32::BLACK.gamma_multiply(0.8), ..inks },
-            ));
+            painter.extend(axes::cross(frame, &self.document.axes, &Inks { axis: rgb(0x5c6370), ..inks }));
         }
         marks::points(self, painter, frame, &mut labels);
         if let Some(picture) = picture.filter(|_| !self.bare) {

@@ -7,7 +7,21 @@ use super::{Fold, Id, Node, Op, Sym, Var};
 impl<'g> Sym<'g> {
     /// The derivative by `var`, wherever this expression has a value.
     pub fn derivative(self, var: Var) -> Self {
-        self.slope(var).with(Op::Wherever, self)
+        let (slope, place) = (self.slope(var).with(Op::Wherever, self), self.graph.var(var));
+        let is_outside_loops = |id: &Id| {
+            self.graph.below(&[self.id], |sym| if matches!(sym.node(), Node::Loop(..)) { 2 } else { 3 }).contains(id)
+        };
+        let is_abs = |id: &Id| matches!(self.graph.sym(*id).node(), Node::Apply(Op::Abs, _));
+        let kinks = self.dependents(var).into_iter().filter(is_abs).take(16).filter(is_outside_loops);
+        let Some(from_kink) = kinks.map(|id| self.graph.sym(id)).reduce(|a, b| a.with(Op::Min, b)) else {
+            return slope;
+        };
+        // At the tip of an absolute value there is a derivative only if the two sides agree.
+        let step = 1e-12 * (place.then(Op::Abs) + 1.0);
+        let [before, after] = [place - step, place + step].map(|beside| slope.substitute(&[(var, beside)]));
+        let disagree = (1e-6 * (slope.then(Op::Abs) + 1.0)).with(Op::Less, (after - before).then(Op::Abs));
+        let has_corner = from_kink.with(Op::AtMost, self.number(0.0)).select(disagree, self.number(0.0));
+        has_corner.select(self.number(f64::NAN), slope)
     }
 
     /// The derivative's formula, which may have values where this expression has none.

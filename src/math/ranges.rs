@@ -87,7 +87,11 @@ pub fn power(base: Interval, exponent: Interval) -> Interval {
     if exponent.width() <= 1e-14 * exponent.magnitude() && exponent.is_bounded() {
         return fixed_power(base, exponent.mid()).with_flaws_of(exponent);
     }
-    // A negative base has powers only at scattered exponents, which make no curve.
+    // A negative base has powers only at scattered exponents, which make no curve unless the exponent moves in steps.
+    if base.lo < 0.0 && exponent.jumps() {
+        let size = power(base.abs(), exponent);
+        return size.with_bounds(-size.hi, size.hi).partial();
+    }
     let base = base.within(0.0, f64::INFINITY, Edge::Closed);
     if base.is_zero() && exponent.hi < 0.0 {
         return Interval::UNDEFINED;

@@ -265,7 +265,10 @@ impl Job<'_> {
             let mut layer = Layer::new(window, pen(row, first, &self.canvas));
             let pieces: Vec<Piece> =
                 curves.par_iter().flat_map_iter(|plot| outline(row, plot, &self.canvas, self.effort).1).collect();
-            stroke(&mut layer, window, &pieces, |_| Ground::Bare);
+            // Millions of pieces take seconds to stroke, so time is checked between tiles.
+            let is_long = pieces.len() > 10_000;
+            let ground = |_| if is_long && self.effort.is_spent() { Ground::Taken } else { Ground::Bare };
+            stroke(&mut layer, window, &pieces, ground);
             layers.push(layer);
         }
         let (canvas, doubt) = (self.canvas, self.effort.doubt());

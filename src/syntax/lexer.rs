@@ -303,7 +303,10 @@ impl Lexer<'_> {
                 return Err(Error::new(self.span(stem), "Put the condition in braces, as in y = x {x > 0}."));
             }
             "lim" => {
-                return Err(Error::new(self.span(stem), "There are no limits here. Graph the expression and trace it."));
+                return Err(Error::new(
+                    self.span(stem),
+                    "There are no limits here. Graph the expression and trace it.",
+                ));
             }
             _ => {}
         }

@@ -16,6 +16,7 @@ use crate::syntax::{self, Heading, Span};
 
 const TEXT_SIZE: f32 = 15.5;
 const MATH_SIZE: f32 = 18.0;
+const SMALLER_MATH_SIZE: f32 = 16.0;
 /// Longer rows are left as text.
 const MAX_TYPESET_BYTES: usize = 600;
 /// After this many seconds without a key, a row's error shows and an undo step ends.
@@ -76,9 +77,8 @@ impl Editor {
             .and_then(|reading| reading.statement.as_ref())
             .filter(|_| text.len() <= MAX_TYPESET_BYTES && !text.is_empty());
         let block = statement.map(|statement| {
-            let full = typeset(ui.painter(), statement, MATH_SIZE);
-            let shrink = (ui.available_width() / full.width).max(0.7);
-            if shrink < 1.0 { typeset(ui.painter(), statement, (MATH_SIZE * shrink * 2.0).floor() / 2.0) } else { full }
+            let (room, full) = (ui.available_width(), typeset(ui.painter(), statement, MATH_SIZE));
+            if full.width > room { typeset(ui.painter(), statement, SMALLER_MATH_SIZE).wrapped(room) } else { full }
         });
         let note_galley = note
             .filter(|_| !has_focus)

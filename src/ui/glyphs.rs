@@ -15,6 +15,8 @@ pub struct Block {
     pub descent: f32,
     texts: Vec<(Vec2, Arc<Galley>)>,
     lines: Vec<(Vec<Vec2>, f32)>,
+    /// Where a new line may start.
+    breaks: Vec<f32>,
 }
 
 impl Block {
@@ -27,7 +29,7 @@ impl Block {
             ascent: 0.74 * size,
             descent: 0.24 * size,
             texts: vec![(vec2(0.0, -baseline), galley)],
-            lines: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -62,9 +64,42 @@ impl Block {
         self
     }
 
-    pub fn then(self, next: Self) -> Self {
+    pub fn then(mut self, next: Self) -> Self {
         let offset = vec2(self.width, 0.0);
+        self.breaks.extend(next.breaks.iter().map(|x| x + offset.x));
         self.with(next, offset)
+    }
+
+    /// Lets a line end after this.
+    pub fn breaking(mut self) -> Self {
+        self.breaks.push(self.width);
+        self
+    }
+
+    /// Broken into lines no wider than `room`, where that is possible.
+    pub fn wrapped(mut self, room: f32) -> Self {
+        let (mut starts, mut width) = (vec![0.0], 0.0f32);
+        for stretch in [self.breaks.as_slice(), &[self.width]].concat().windows(2) {
+            let start = starts[starts.len() - 1];
+            if stretch[1] - start > room {
+                width = width.max(stretch[0] - start);
+                starts.push(stretch[0]);
+            }
+        }
+        let spacing = self.height() + 4.0;
+        let shift = |x: f32| {
+            starts
+                .iter()
+                .rposition(|&start| start <= x + 0.01)
+                .map_or(Vec2::ZERO, |line| vec2(-starts[line], line as f32 * spacing))
+        };
+        self.texts.iter_mut().for_each(|(place, _)| *place += shift(place.x));
+        for (points, _) in &mut self.lines {
+            let by = shift(points[0].x);
+            points.iter_mut().for_each(|point| *point += by);
+        }
+        let last = starts.len() - 1;
+        Self { width: width.max(self.width - starts[last]), descent: self.descent + last as f32 * spacing, ..self }
     }
 
     pub fn lowered(self, by: f32) -> Self {

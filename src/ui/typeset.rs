@@ -79,11 +79,11 @@ impl Setter<'_> {
 
     fn sign(self, sign: &str, ems: f32) -> Block {
         let ems = if self.is_script { 0.04 } else { ems };
-        Block::row([self.gap(ems), self.text(sign), self.gap(ems)])
+        Block::row([self.gap(ems), self.text(sign), self.gap(ems)]).breaking()
     }
 
     fn keyword(self, word: &str) -> Block {
-        Block::text(self.painter, word, FontId::proportional(0.8 * self.size)).then(self.gap(0.45))
+        Block::text(self.painter, word, FontId::proportional(0.8 * self.size)).then(self.gap(0.45)).breaking()
     }
 
     fn name(self, name: &str) -> Block {
@@ -99,7 +99,7 @@ impl Setter<'_> {
     fn listed(self, items: impl IntoIterator<Item = Block>) -> Block {
         items
             .into_iter()
-            .reduce(|list, next| Block::row([list, self.text(","), self.gap(0.22), next]))
+            .reduce(|list, next| Block::row([list, self.text(","), self.gap(0.22).breaking(), next]))
             .unwrap_or_default()
     }
 
@@ -178,7 +178,7 @@ impl Setter<'_> {
                 };
                 self.fenced('{', self.listed(items.iter().map(item)), '}')
             }
-            Kind::Restrict(body, braces) => Block::row([self.expr(body), self.gap(0.4), self.expr(braces)]),
+            Kind::Restrict(body, braces) => Block::row([self.expr(body), self.gap(0.4).breaking(), self.expr(braces)]),
             Kind::Point(x, y) => self.fenced('(', self.listed([self.expr(x), self.expr(y)]), ')'),
             Kind::List(items) => self.fenced('[', all(items), ']'),
             Kind::Range(items) => {

@@ -74,7 +74,7 @@ pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &s
 
 /// Wide enough for a number's first five digits.
 pub fn field_width(value: f64, least: f32) -> f32 {
-    least.max(8.0 * number_text(value, 5).len() as f32 + 10.0)
+    least.max(8.0 * number_text(value, 5).len() as f32 + 18.0)
 }
 
 /// A number that may be typed as a formula, such as `2pi`. Gives the new value when typing ends.
