@@ -182,7 +182,8 @@ impl Render {
             .iter()
             .enumerate()
             .filter_map(|(index, reading)| Some((index, reading, reading.error.as_ref()?)));
-        if let Some((index, reading, error)) = errors.min_by_key(|(.., error)| error.inherited) {
+        if let Some((index, reading, error)) = errors.min_by_key(|(.., error)| error.cause == syntax::Cause::Inherited)
+        {
             return Err(explained(index, &reading.text, error));
         }
         let mut sliders = scene.rows.iter().filter(|reading| reading.slider.is_some());

@@ -109,11 +109,17 @@ impl Hunt<'_> {
     fn on_sides(&mut self, cell: Cell, enclosure: &Enclosure) -> Vec<Zero> {
         let corners = cell.corners();
         let duals = corners.map(|corner| self.probe.dual(corner));
+        // Away from poles, rounding is much the same all over a pixel.
+        let noise = if enclosure.may_oscillate(cell.size()) {
+            f64::INFINITY
+        } else {
+            1e6 * enclosure.centre.width().max(1e-16 * enclosure.value.width())
+        };
         let mut zeros: Vec<Zero> = Vec::new();
         for [from, to] in [[0, 1], [1, 2], [3, 2], [0, 3]] {
             let (a, b) = (corners[from], corners[to]);
             let zero = match enclosure.value.is_unbroken() && !self.digs {
-                true => self.along([a, b], [duals[from], duals[to]]),
+                true => self.along([a, b], [duals[from], duals[to]], noise),
                 false => self.along_broken([a, b]),
             };
             zeros.extend(
@@ -123,18 +129,19 @@ impl Hunt<'_> {
         zeros
     }
 
-    /// A zero on a segment along which the function is continuous.
-    fn along(&self, [a, b]: [DVec2; 2], duals: [(f64, DVec2); 2]) -> Option<Zero> {
+    /// A zero on a segment along which the function is continuous. Values above `noise` need no second look.
+    fn along(&self, [a, b]: [DVec2; 2], duals: [(f64, DVec2); 2], noise: f64) -> Option<Zero> {
         let mut ends = duals.map(|(value, gradient)| (value, gradient.dot(b - a)));
         let at = |share: f64| {
             let (value, gradient) = self.probe.dual(a.lerp(b, share));
             (value, gradient.dot(b - a))
         };
         let crosses = (ends[0].0 < 0.0) != (ends[1].0 < 0.0);
-        let is_clear = [(a, ends[0].0), (b, ends[1].0)]
-            .map(|(end, value)| value != 0.0 && (!crosses || self.probe.bracket(end).clearance() > 0.0));
+        let is_clear = [(a, ends[0].0), (b, ends[1].0)].map(|(end, value)| {
+            value != 0.0 && (!crosses || value.abs() > noise || self.probe.bracket(end).clearance() > 0.0)
+        });
         if is_clear != [true; 2]
-            && !(crosses && smooth::changes_sign_for_certain(self.probe, a.midpoint(b), usize::from(a.x == b.x)))
+            && !(crosses && smooth::changes_sign_for_certain(self.probe, a.midpoint(b), (b - a).normalize()))
         {
             // A sign within rounding of zero says nothing, but the slopes can still show a turn.
             let side = match is_clear {
@@ -180,7 +187,7 @@ impl Hunt<'_> {
                 self.crossing(span, ends.map(|(value, _)| value))
             } else if range.is_unbroken() && !self.digs {
                 (span.length() > 1e-3)
-                    .then(|| self.along(span.pixels, span.pixels.map(|end| self.probe.dual(end))))
+                    .then(|| self.along(span.pixels, span.pixels.map(|end| self.probe.dual(end)), f64::INFINITY))
                     .flatten()
             } else if is_hopeless(range, ends, span.length()) {
                 None
@@ -239,7 +246,10 @@ impl Hunt<'_> {
             }
             let share = root_between((0.0, leaving), (1.0, arriving), 1e-12, slope);
             (place, last) = (place + step * share, Some((gradient, heading)));
-            if !cell.grown(0.75 * cell.size()).contains(place) {
+            // Just outside the cell will do, unless a jump may lie between.
+            let around = cell.grown(0.75 * cell.size());
+            let is_close = || around.contains(place) && self.probe.enclose(around).value.is_unbroken();
+            if !cell.contains(place) && !is_close() {
                 return None;
             } else if let Some(zero) = self.at_turn(place, start < 0.0) {
                 return Some(zero);

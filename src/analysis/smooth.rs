@@ -58,7 +58,9 @@ pub fn trace(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Arc
     let mut points = Vec::new();
     if let Some((mut from, mut to)) = crossings.next().zip(crossings.next()) {
         let is_noisy = enclosure.centre.width() > enclosure.least_slope();
-        if is_noisy && !changes_sign_for_certain(probe, from.midpoint(to), axis) {
+        if is_noisy
+            && !changes_sign_for_certain(probe, from.midpoint(to), (to - from).perp().normalize_or(DVec2::AXES[axis]))
+        {
             let is_negative = values.iter().sum::<f64>() < 0.0;
             return Some(Arc { axis, rises: true, points, is_negative });
         }
@@ -79,9 +81,9 @@ pub fn trace(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Arc
 }
 
 /// Whether there are signs of both kinds nearby that rounding cannot explain.
-pub fn changes_sign_for_certain(probe: &Probe<'_>, place: DVec2, axis: usize) -> bool {
+pub fn changes_sign_for_certain(probe: &Probe<'_>, place: DVec2, across: DVec2) -> bool {
     [2.0, 8.0, 32.0].iter().any(|&reach| {
-        let [a, b] = [-reach, reach].map(|step| probe.bracket(place + DVec2::AXES[axis] * step));
+        let [a, b] = [-reach, reach].map(|step| probe.bracket(place + across * step));
         (a.hi < 0.0 && b.lo > 0.0) || (b.hi < 0.0 && a.lo > 0.0)
     })
 }

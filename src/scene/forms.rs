@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use glam::{DAffine2, DVec2};
 
-use super::lower::{Lowered, Lowering, Scope, at, constant, miscounted};
+use super::lower::{Lowered, Lowering, Scope, at, miscounted};
+use super::operators::constant;
 use super::pattern::{Layout, MAX_COPIES};
 use super::value::{Set, SetKind, Value};
 use crate::math::{Fold, Sym, Var};
@@ -37,7 +38,7 @@ impl<'g> Lowering<'g> {
                 lowering.piecewise(&cases.collect::<Vec<_>>())
             }
             "disc" | "rectangle" | "halfplane" | "polygon" => lowering.figure(name, values).map(Value::Set),
-            _ => lowering.arranged(name, values).map(Value::Set),
+            _ => lowering.arranged(name, values),
         })
         .map_err(at(expr))
     }
@@ -68,8 +69,7 @@ impl<'g> Lowering<'g> {
         }
     }
 
-    fn arranged(&self, name: &str, values: &[Value<'g>]) -> Result<Rc<Set<'g>>, String> {
-        let set = values[0].set()?;
+    fn arranged(&self, name: &str, values: &[Value<'g>]) -> Result<Value<'g>, String> {
         let what = format!("The numbers in {name}");
         let numbers: Vec<f64> = values[1..].iter().map(|value| constant(value, &what)).collect::<Result<_, _>>()?;
         let pair = DVec2::new(numbers[0], numbers[numbers.len() - 1]);
@@ -77,19 +77,19 @@ impl<'g> Lowering<'g> {
             count if (0.0..=MAX_COPIES).contains(&count) => Ok(count as u64),
             _ => Err(format!("The number of copies must lie between 0 and {MAX_COPIES:e}.")),
         };
-        Ok(Set::new(match name {
-            "move" => SetKind::Placed(DAffine2::from_translation(-pair), set),
-            "rotate" => SetKind::Placed(DAffine2::from_angle(-numbers[0] * self.radians_per_unit), set),
-            "scale" if !pair.recip().is_finite() => return Err("A shape cannot be scaled by 0.".into()),
-            "scale" => SetKind::Placed(DAffine2::from_scale(pair.recip()), set),
-            "grid" => SetKind::Pattern(Layout::Grid(pair.abs()), set),
-            "ring" => SetKind::Pattern(Layout::Ring(count()?), set),
-            "spiral" => SetKind::Pattern(
-                Layout::spiral(count()?, numbers[1], numbers[2], false, numbers[3] * self.radians_per_unit / TAU),
-                set,
-            ),
-            _ => SetKind::Pattern(Layout::spiral(count()?, 0.0, numbers[1], true, PI * (3.0 - 5f64.sqrt()) / TAU), set),
-        }))
+        let layout = match name {
+            "move" => return values[0].placed(DAffine2::from_translation(pair)),
+            "rotate" => return values[0].placed(DAffine2::from_angle(numbers[0] * self.radians_per_unit)),
+            "scale" if !pair.element_product().is_normal() => return Err("A shape cannot be scaled by 0.".into()),
+            "scale" => return values[0].placed(DAffine2::from_scale(pair)),
+            "grid" => Layout::Grid(pair.abs()),
+            "ring" => Layout::Ring(count()?),
+            "spiral" => {
+                Layout::spiral(count()?, numbers[1], numbers[2], false, numbers[3] * self.radians_per_unit / TAU)
+            }
+            _ => Layout::spiral(count()?, 0.0, numbers[1], true, PI * (3.0 - 5f64.sqrt()) / TAU),
+        };
+        Ok(Value::Set(Set::new(SetKind::Pattern(layout, values[0].as_shape()?))))
     }
 }
 

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Shape;
-use super::value::{Set, SetKind, Value};
+use super::operators::restricted;
+use super::value::{Set, Value};
 use crate::math::{Function, Graph, Op, Sym, Var};
-use crate::syntax::{Comparison, Connective, Error, Expr, Heading, Kind, Operator, Statement};
+use crate::syntax::{Cause, Comparison, Error, Expr, Heading, Kind, Statement};
 
-pub const MAX_LIST: usize = 10_000;
 /// The most operations that a row may expand to, with its functions and lists written out.
-pub const MAX_NODES: usize = 200_000;
+const MAX_NODES: usize = 200_000;
 const MAX_DEPTH: usize = 30_000;
 const MAX_SET_SIZE: usize = 10_000;
 const MAX_SET_DEPTH: usize = 250;
@@ -163,23 +163,31 @@ impl<'g> Lowering<'g> {
                 {
                     return Err(Error::new(0..body.span.start, format!("{twice} is a parameter twice.")));
                 }
-                // Stand-ins check the body, though a call may pass a point or a shape instead.
-                scope
-                    .locals
-                    .extend(parameters.iter().map(|name| (name.as_str(), Value::Number(self.graph.var(Var::X)))));
-                self.lower(body, &scope).or_else(|error| {
-                    match error.message.contains(" is needed here") || error.message.contains("must not vary") {
-                        true => Ok(Value::Number(self.graph.number(f64::NAN))),
-                        false => Err(error),
-                    }
-                })
+                self.try_function(parameters, body, &scope)
             }
             Heading::Shape(_) => {
                 let value = self.lower(body, &scope)?;
-                self.each(&[value], |_, parts| parts[0].set().map(Value::Set)).map_err(at(body))
+                self.each(&[value], |_, parts| {
+                    if parts[0].is_point() { Ok(parts[0].clone()) } else { parts[0].as_shape().map(Value::Set) }
+                })
+                .map_err(at(body))
             }
             _ => self.lower(body, &scope),
         }
+    }
+
+    /// Checks a function's body. A call may pass numbers, points or shapes, so only a fault that all three meet counts.
+    fn try_function(&mut self, parameters: &'g [String], body: &'g Expr, outer: &Scope<'g>) -> Lowered<'g> {
+        let (x, mut faults) = (self.graph.var(Var::X), Vec::new());
+        for stand_in in [Value::Number(x), Value::Point(x, x), Value::Set(Set::compare(x, Comparison::Less))] {
+            let mut scope = outer.clone();
+            scope.locals.extend(parameters.iter().map(|name| (name.as_str(), stand_in.clone())));
+            match self.lower(body, &scope) {
+                Err(fault) if fault.cause == Cause::Mistake && self.spend(0).is_ok() => faults.push(fault),
+                outcome => return outcome,
+            }
+        }
+        if faults.windows(2).all(|pair| pair[0] == pair[1]) { Err(faults.remove(0)) } else { Ok(Value::Number(x)) }
     }
 
     pub fn spend(&mut self, work: usize) -> Result<(), String> {
@@ -255,94 +263,6 @@ impl<'g> Lowering<'g> {
         .map_err(at(expr))
     }
 
-    /// Braces that restrict: their items are alternatives. Around a number they only group.
-    fn condition(&mut self, braces: &'g Expr, scope: &Scope<'g>) -> Lowered<'g> {
-        let items = self.lower_all(braces.children(), scope)?;
-        let either = |_: &mut Self, items: &[Value<'g>]| match items {
-            [only] => Ok(only.clone()),
-            _ => Ok(Value::Set(Set::join(Connective::Or, items.iter().map(Value::set).collect::<Result<_, _>>()?))),
-        };
-        self.each(&items, either).map_err(at(braces))
-    }
-
-    fn combine(&mut self, kind: &Kind, parts: &[Value<'g>]) -> Result<Value<'g>, String> {
-        let number = |index: usize| parts[index].number();
-        Ok(match kind {
-            Kind::Negate(_) => parts[0].map(|part| -part)?,
-            Kind::Chain(_, rest) => {
-                self.spend(rest.len())?;
-                let mut operations = rest.iter().zip(&parts[1..]);
-                operations
-                    .try_fold(parts[0].clone(), |left, ((operator, _), right)| arithmetic(&left, *operator, right))?
-            }
-            Kind::Power(base, exponent) => Value::Number(match (base.name(), exponent.unbracketed().literal()) {
-                (Some("e"), _) if number(0)?.constant() == Some(E) => number(1)?.then(Op::Exp),
-                (_, Some(2.0)) => number(0)?.square(),
-                _ => number(0)?.with(Op::Pow, number(1)?),
-            }),
-            Kind::Factorial(_) => Value::Number((number(0)? + 1.0).then(Op::Gamma)),
-            Kind::Degrees(_) if self.radians_per_unit == 1.0 => Value::Number(number(0)? * PI / 180.0),
-            Kind::Coordinate(_, axis) => Value::Number(parts[0].point()?[*axis]),
-            Kind::Compare(_, rest) => {
-                let link = |(index, (comparison, _)): (usize, &(Comparison, Expr))| {
-                    let (left, right) = (number(index)?, number(index + 1)?);
-                    Ok((excess(left, right), *comparison))
-                };
-                Value::Set(Set::new(SetKind::Chain(rest.iter().enumerate().map(link).collect::<Result<_, String>>()?)))
-            }
-            Kind::Logic(connective, _) => {
-                Value::Set(Set::join(*connective, parts.iter().map(Value::set).collect::<Result<_, _>>()?))
-            }
-            Kind::Not(_) => Value::Set(Set::new(SetKind::Not(parts[0].set()?))),
-            Kind::Point(..) => Value::Point(number(0)?, number(1)?),
-            Kind::Braces(items) => {
-                let mut parts = parts.iter();
-                let cases = items
-                    .iter()
-                    .filter_map(|(_, value)| Some((parts.next()?, value.as_ref().and_then(|_| parts.next()))));
-                self.piecewise(&cases.collect::<Vec<_>>())?
-            }
-            _ => parts[0].clone(),
-        })
-    }
-
-    /// Each case is a condition with a value, a condition whose value is 1, or a last value.
-    pub fn piecewise(&mut self, cases: &[(&Value<'g>, Option<&Value<'g>>)]) -> Result<Value<'g>, String> {
-        let (one, mut rest) = (Value::Number(self.graph.number(1.0)), None::<Value<'g>>);
-        for &(first, value) in cases.iter().rev() {
-            if value.is_none() && rest.is_none() && !matches!(first, Value::Set(_)) {
-                rest = Some(first.resolved()?);
-                continue;
-            }
-            let condition = first.set()?;
-            self.spend(condition.size)?;
-            let (holds, value) = (condition.indicator()?, value.unwrap_or(&one).resolved()?);
-            rest = Some(match (&value, rest) {
-                (_, None) => value.map(|part| holds.select(part, part.number(f64::NAN)))?,
-                (Value::Point(x, y), Some(Value::Point(other_x, other_y))) => {
-                    Value::Point(holds.select(*x, other_x), holds.select(*y, other_y))
-                }
-                (_, Some(rest)) => Value::Number(holds.select(value.number()?, rest.number()?)),
-            });
-        }
-        Ok(rest.unwrap_or(one))
-    }
-
-    fn range(&mut self, parts: &[Value<'g>]) -> Result<Value<'g>, String> {
-        let ends = parts.iter().map(|part| constant(part, "The ends of a range")).collect::<Result<Vec<f64>, _>>()?;
-        let (first, last) = (ends[0], ends[ends.len() - 1]);
-        let step = if ends.len() == 3 { ends[1] - first } else { (last - first).signum() };
-        let count = ((last - first) / step + 1e-9).floor() + 1.0;
-        if step == 0.0 || count < 1.0 {
-            return Err("This range never reaches its end.".into());
-        } else if count > MAX_LIST as f64 {
-            return Err(format!("A list holds at most {MAX_LIST} items."));
-        }
-        Ok(Value::List(
-            (0..count as u32).map(|index| Value::Number(self.graph.number(first + step * f64::from(index)))).collect(),
-        ))
-    }
-
     pub fn name(&mut self, name: &str, expr: &Expr, scope: &Scope<'g>) -> Lowered<'g> {
         if let Some((_, value)) = scope.locals.iter().rev().find(|(local, _)| *local == name) {
             return Ok(value.clone());
@@ -371,13 +291,13 @@ impl<'g> Lowering<'g> {
 
     /// The row that defines a name, and its value.
     fn defined(&mut self, name: &str, expr: &Expr) -> Result<(usize, Value<'g>), Error> {
-        let problem = |message: String| Error { inherited: true, ..Error::unfinished(expr.span.clone(), message) };
+        let problem = |message: String| Error { cause: Cause::Inherited, ..at(expr)(message) };
         let index = self.definition(name).ok_or_else(|| problem(format!("{name} is defined in more than one row.")))?;
         match self.row(index).map(|outcome| outcome.value) {
             Some(Ok(value)) => Ok((index, value)),
-            Some(Err(error)) if error.message.ends_with("in terms of itself.") => Err(at(expr)(error.message)),
+            Some(Err(error)) if error.cause == Cause::Cycle => Err(Error { span: expr.span.clone(), ..error }),
             Some(Err(_)) => Err(problem(format!("This needs {name}, and row {} has a problem.", index + 1))),
-            None => Err(at(expr)(format!("{name} is defined in terms of itself."))),
+            None => Err(Error { cause: Cause::Cycle, ..at(expr)(format!("{name} is defined in terms of itself.")) }),
         }
     }
 
@@ -425,7 +345,7 @@ impl<'g> Lowering<'g> {
             return Err(miscounted(&parameters.join(", ")));
         }
         let inner = Scope { locals: parameters.iter().map(String::as_str).zip(values).collect(), ..*scope };
-        self.lower(body, &inner).map_err(|error| at(expr)(error.message))
+        self.lower(body, &inner).map_err(|error| Error { span: expr.span.clone(), ..error })
     }
 }
 
@@ -440,46 +360,4 @@ pub fn miscounted(name: &str, parameters: &str, call: &Expr) -> String {
 fn is_parametric(body: &Expr) -> bool {
     matches!(&body.kind, Kind::Restrict(inner, braces)
         if is_parametric(inner) || (braces.mentions("t") && matches!(inner.kind, Kind::Point(..))))
-}
-
-pub fn constant(value: &Value<'_>, what: &str) -> Result<f64, String> {
-    match value.number()?.constant() {
-        Some(number) if number.is_finite() => Ok(number),
-        Some(_) => Err(format!("{what} must be defined and finite.")),
-        None => Err(format!("{what} must not vary with x, y or a counter.")),
-    }
-}
-
-/// Numbers that differ only by rounding are equal, as 0.1 + 0.2 and 0.3 are.
-fn excess<'g>(left: Sym<'g>, right: Sym<'g>) -> Sym<'g> {
-    match left.constant().zip(right.constant()) {
-        Some((a, b)) if a == b || (a - b).abs() < 4.0 * f64::EPSILON * a.abs() => left.number(0.0),
-        _ => left.excess_over(right),
-    }
-}
-
-fn restricted<'g>(body: &Value<'g>, condition: &Value<'g>) -> Result<Value<'g>, String> {
-    let both = |a: &Rc<Set<'g>>, b: &Rc<Set<'g>>| Set::join(Connective::And, vec![a.clone(), b.clone()]);
-    match (body, condition) {
-        (Value::Set(set), _) => Ok(Value::Set(both(set, &condition.set()?))),
-        (Value::Restricted(inner, set), Value::Set(other)) => Ok(Value::Restricted(inner.clone(), both(set, other))),
-        (_, Value::Set(set)) => Ok(Value::Restricted(Rc::new(body.clone()), set.clone())),
-        _ => arithmetic(body, Operator::Times, condition),
-    }
-}
-
-fn arithmetic<'g>(left: &Value<'g>, operator: Operator, right: &Value<'g>) -> Result<Value<'g>, String> {
-    let op = match operator {
-        Operator::Plus => Op::Add,
-        Operator::Minus => Op::Sub,
-        Operator::Times | Operator::Beside => Op::Mul,
-        Operator::Divide => Op::Div,
-        Operator::Modulo => Op::Mod,
-    };
-    match (left.resolved()?, op, right.resolved()?) {
-        (Value::Point(a, b), Op::Add | Op::Sub, Value::Point(c, d)) => Ok(Value::Point(a.with(op, c), b.with(op, d))),
-        (point @ Value::Point(..), Op::Mul | Op::Div, Value::Number(n))
-        | (Value::Number(n), Op::Mul, point @ Value::Point(..)) => point.map(|part| part.with(op, n)),
-        (left, _, right) => Ok(Value::Number(left.number()?.with(op, right.number()?))),
-    }
 }

@@ -15,7 +15,7 @@ use crate::math::{Op, Sym, Tape, Var};
 use crate::syntax::{Comparison, Connective, Heading};
 
 /// The most curves or shapes that lists may make of one row.
-pub const MAX_FAMILY: usize = 1000;
+const MAX_FAMILY: usize = 1000;
 
 #[derive(Debug)]
 pub enum Plot {
@@ -56,19 +56,10 @@ impl Path {
 
 /// The letters that would be parameters elsewhere, but here could as well be sliders.
 pub fn unbound(value: &Value<'_>) -> Vec<&'static str> {
-    let t = value.uses(Var::T) && !is_point(value);
+    let t = value.uses(Var::T) && !value.is_point();
     let r =
         value.uses(Var::RADIUS) && !value.uses(Var::ANGLE) && (value.uses(Var::X) || !matches!(value, Value::Set(_)));
     [(t, "t"), (r, "r")].into_iter().filter(|(used, _)| *used).map(|(_, name)| name).collect()
-}
-
-fn is_point(value: &Value<'_>) -> bool {
-    match value {
-        Value::Point(..) => true,
-        Value::List(items) => items.iter().all(is_point),
-        Value::Restricted(inner, _) => is_point(inner),
-        _ => false,
-    }
 }
 
 pub fn plots<'g>(lowering: &mut Lowering<'g>, value: &Value<'g>, heading: &Heading) -> Result<Vec<Plot>, String> {
@@ -81,10 +72,7 @@ pub fn plots<'g>(lowering: &mut Lowering<'g>, value: &Value<'g>, heading: &Headi
 
 impl<'g> Lowering<'g> {
     fn plot(&mut self, value: &Value<'g>, heading: &Heading) -> Result<Option<Plot>, String> {
-        let (inner, conditions) = match value {
-            Value::Restricted(inner, set) => (&**inner, set.conditions()),
-            _ => (value, Vec::new()),
-        };
+        let (inner, conditions) = value.unrestricted();
         let in_plane = inner.uses(Var::X) || inner.uses(Var::Y);
         let parameter = [Var::T, Var::ANGLE].into_iter().find(|&var| inner.uses(var));
         Ok(Some(match (inner, parameter) {
@@ -111,9 +99,8 @@ impl<'g> Lowering<'g> {
             (Value::Number(height), _) if height.uses(Var::Y) => {
                 Plot::Field(self.tape(Tape::of_plane(*height))?, self.mask(conditions)?)
             }
-            (Value::Number(height), _) if value.uses(Var::X) || matches!(heading, Heading::Function(..)) => {
-                let graph = Set::compare(self.graph.var(Var::Y) - *height, Comparison::Equal);
-                self.relation(&Set::join(Connective::And, [graph].into_iter().chain(conditions).collect()))?
+            (Value::Number(_), _) if value.uses(Var::X) || matches!(heading, Heading::Function(..)) => {
+                self.relation(&value.as_shape()?)?
             }
             (Value::Set(set), _) => self.relation(set)?,
             _ => return Ok(None),

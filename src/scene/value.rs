@@ -123,11 +123,7 @@ impl<'g> Set<'g> {
             }
             SetKind::Placed(own_from_outer, part) => {
                 let inner = part.indicator()?;
-                let (x, y) = (inner.graph.var(Var::X), inner.graph.var(Var::Y));
-                let [own_x, own_y] = [0, 1].map(|axis| {
-                    let row = own_from_outer.matrix2.row(axis);
-                    x * row.x + y * row.y + own_from_outer.translation[axis]
-                });
+                let [own_x, own_y] = transformed(own_from_outer, [Var::X, Var::Y].map(|var| inner.graph.var(var)));
                 Ok(inner.substitute(&[(Var::X, own_x), (Var::Y, own_y)]))
             }
             SetKind::Pattern(..) => {
@@ -160,6 +156,11 @@ impl<'g> Set<'g> {
             _ => free,
         }
     }
+}
+
+fn transformed<'g>(transform: &DAffine2, [x, y]: [Sym<'g>; 2]) -> [Sym<'g>; 2] {
+    [0, 1]
+        .map(|axis| x * transform.matrix2.row(axis).x + y * transform.matrix2.row(axis).y + transform.translation[axis])
 }
 
 fn not(indicator: Sym<'_>) -> Sym<'_> {
@@ -230,6 +231,59 @@ impl<'g> Value<'g> {
             Self::Point(x, y) => Ok([x, y]),
             _ => Err("A point is needed here, such as (1, 2).".into()),
         }
+    }
+
+    /// A point or a parametric curve, or a list of them.
+    pub fn is_point(&self) -> bool {
+        match self {
+            Self::Point(..) => true,
+            Self::List(items) => items.iter().all(Self::is_point),
+            Self::Restricted(inner, _) => inner.is_point(),
+            _ => false,
+        }
+    }
+
+    /// The value without its restriction, and the conditions of that.
+    pub fn unrestricted(&self) -> (&Self, Vec<Rc<Set<'g>>>) {
+        match self {
+            Self::Restricted(inner, set) => (inner, set.conditions()),
+            _ => (self, Vec::new()),
+        }
+    }
+
+    /// The set that is drawn for it: an expression in x stands for its graph, and a fixed point for itself.
+    pub fn as_shape(&self) -> Result<Rc<Set<'g>>, String> {
+        let (inner, conditions) = self.unrestricted();
+        let equals = |var: Var, value: Sym<'g>| value.graph.var(var) - value;
+        let own = match *inner {
+            Self::Number(height) if !height.uses(Var::Y) => Set::compare(equals(Var::Y, height), Comparison::Equal),
+            Self::Point(x, y) if inner.is_constant() => {
+                Set::compare(equals(Var::X, x).square() + equals(Var::Y, y).square(), Comparison::Equal)
+            }
+            Self::Point(..) => return Err("A parametric curve cannot be used here. Write it as an equation.".into()),
+            _ => inner.set()?,
+        };
+        Ok(Set::join(Connective::And, [own].into_iter().chain(conditions).collect()))
+    }
+
+    /// A shape, curve or point after a transform.
+    pub fn placed(&self, outer_from_own: DAffine2) -> Result<Self, String> {
+        let (&Self::Point(x, y), conditions) = self.unrestricted() else {
+            return Ok(Self::Set(Set::new(SetKind::Placed(outer_from_own.inverse(), self.as_shape()?))));
+        };
+        // Conditions on the place move with the curve. Those on the parameter stay apart, to bound it.
+        let (on_place, on_parameter): (Vec<_>, Vec<_>) =
+            conditions.into_iter().partition(|set| set.uses(Var::X) || set.uses(Var::Y));
+        let [new_x, mut new_y] = transformed(&outer_from_own, [x, y]);
+        for set in on_place {
+            new_y = set.indicator()?.substitute(&[(Var::X, x), (Var::Y, y)]).select(new_y, y.number(f64::NAN));
+        }
+        let point = Self::Point(new_x, new_y);
+        Ok(if on_parameter.is_empty() {
+            point
+        } else {
+            Self::Restricted(Rc::new(point), Set::join(Connective::And, on_parameter))
+        })
     }
 
     pub fn set(&self) -> Result<Rc<Set<'g>>, String> {

@@ -27,19 +27,26 @@ pub const MAX_NESTING: usize = 100;
 pub struct Error {
     pub message: String,
     pub span: Span,
-    /// More typing may mend it, so the window can hold the message back.
-    pub unfinished: bool,
-    /// The cause is in another row.
-    pub inherited: bool,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Mistake,
+    /// More typing may mend it, so the window can soften the message.
+    Unfinished,
+    /// The fault is in another row.
+    Inherited,
+    Cycle,
 }
 
 impl Error {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { message: message.into(), span, unfinished: false, inherited: false }
+        Self { message: message.into(), span, cause: Cause::Mistake }
     }
 
     pub fn unfinished(span: Span, message: impl Into<String>) -> Self {
-        Self { unfinished: true, ..Self::new(span, message) }
+        Self { cause: Cause::Unfinished, ..Self::new(span, message) }
     }
 
     fn too_deep(span: Span) -> Self {

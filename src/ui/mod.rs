@@ -66,7 +66,6 @@ pub fn run(file: Option<PathBuf>) -> Result<(), String> {
             // Someone who clicked a launcher sees no terminal.
             let message = NoAdapter(error.to_string()).to_string();
             if !std::io::IsTerminal::is_terminal(&std::io::stderr()) {
-                eprintln!("{message}");
                 rfd::MessageDialog::new()
                     .set_level(rfd::MessageLevel::Error)
                     .set_title("zeroset")

@@ -13,7 +13,7 @@ use crate::analysis::{Doubt, exact_form, round_step};
 use crate::document::{Edit, Playback, Row, RowId, Slider};
 use crate::figure::{color32, pretty};
 use crate::scene::{Answer, Literal, Plot, Reading};
-use crate::syntax;
+use crate::syntax::{self, Cause};
 
 pub const LEAST_HEIGHT: f32 = 48.0;
 const GUTTER: f32 = 44.0;
@@ -43,7 +43,9 @@ pub fn show(
     let error = error.map(|error| {
         (
             error,
-            if error.unfinished && (is_editing || reading.is_some_and(|reading| !reading.missing.is_empty())) {
+            if matches!(error.cause, Cause::Unfinished | Cause::Inherited)
+                && (is_editing || reading.is_some_and(|reading| !reading.missing.is_empty()))
+            {
                 tones.weak
             } else {
                 tones.error

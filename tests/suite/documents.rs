@@ -63,6 +63,13 @@ fn a_failed_save_leaves_the_old_file() {
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
+/// Not even root may write there.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_read_only_folder_is_an_error() {
+    assert!(matches!(Document::of(["y=x"]).save("/proc/a.zeroset".as_ref()), Err(FileError::Io(_))));
+}
+
 /// Run by the next test, in a process of its own.
 #[test]
 #[ignore = "runs until it is killed"]

@@ -61,6 +61,7 @@ fn errors_name_their_cause_and_place() {
         ("y=x+", "+", "missing after"),
         ("y=*x", "*", "missing before"),
         ("y=x for x>0", "for", "braces"),
+        ("g(a)=a+sin(1,2)", "sin(1,2)", "sin(x)"),
         ("y=x2", "x2", "x^2"),
         ("y=2 3", "3", "operator"),
         ("y=x@2", "@", "no meaning"),

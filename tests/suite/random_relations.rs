@@ -89,8 +89,9 @@ fn faults(seed: u64) -> Option<String> {
     found.first().map(|first| format!("{seed}: {} faults, {first}: {row} in {:?} {:?}", found.len(), view.x, view.y))
 }
 
-/// Bridged jumps, endless oscillation beside a domain's edge, and curves between crowded jumps.
-const HARD: [u64; 8] = [1347, 2651, 3174, 3177, 3427, 4014, 4573, 4654];
+/// Bridged jumps, endless oscillation beside a domain's edge, curves between crowded jumps, a slope
+/// that underflows along one axis, and a dip just across a jump.
+const HARD: [u64; 10] = [1347, 2651, 3174, 3177, 3427, 4014, 4573, 4654, 12754, 13554];
 
 #[test]
 fn no_ink_is_missed_and_none_is_false() {

@@ -46,7 +46,10 @@ impl Window {
     fn settle(&mut self) {
         let mut calm = 0;
         while calm < 4 {
+            // The window's clock stands still meanwhile, so that a slow machine sees the same.
+            self.0.input_mut().time = Some(self.0.ctx.input(|input| input.time) + if calm > 0 { 0.05 } else { 1e-6 });
             self.0.step();
+            self.0.input_mut().time = None;
             calm = if self.0.state().is_busy() { 0 } else { calm + 1 };
             std::thread::sleep(Duration::from_millis(u64::from(calm == 0)));
         }
