@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +12,11 @@ use crate::math::Tape;
 pub const NO_ADAPTER: &str = "zeroset found no graphics driver that it can use. Install or update your graphics card's driver. \
     On Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers libvulkan1` also works without a graphics card.";
 
-const MAX_CACHED_SHADERS: usize = 512;
+/// Beyond this many, a new shader replaces one that has been idle.
+const KEPT_SHADERS: usize = 48;
+const IDLE: Duration = Duration::from_secs(2);
+/// The CPU draws what would need more at once.
+const MAX_SHADERS: usize = 512;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{NO_ADAPTER} ({0})")]
@@ -35,6 +40,11 @@ pub enum Purpose {
 /// A pipeline, or the driver's complaint. Neither, if the function is not for the GPU.
 type Compiled = Result<Option<wgpu::RenderPipeline>, String>;
 
+struct Cached {
+    slot: Arc<OnceLock<Compiled>>,
+    last_used: Instant,
+}
+
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -43,7 +53,7 @@ pub struct Gpu {
     layout: wgpu::PipelineLayout,
     /// In the order of `layer::Kind`.
     fixed: [OnceLock<wgpu::RenderPipeline>; 4],
-    generated: Mutex<FxHashMap<u64, Arc<OnceLock<Compiled>>>>,
+    generated: Mutex<FxHashMap<u64, Cached>>,
     hasher: RandomState,
     compiler: rayon::ThreadPool,
 }
@@ -125,7 +135,7 @@ impl Gpu {
         self.compiler.spawn(move || (0..gpu.fixed.len()).for_each(|kind| _ = gpu.fixed(kind)));
     }
 
-    /// How many different shaders have been asked for.
+    /// How many different shaders are held.
     pub fn shader_count(&self) -> usize {
         self.generated.lock().unwrap_or_else(PoisonError::into_inner).len()
     }
@@ -137,11 +147,17 @@ impl Gpu {
         }
         let key = self.hasher.hash_one((&tape.steps, tape.outputs, tape.constants.len(), purpose));
         let mut cache = self.generated.lock().unwrap_or_else(PoisonError::into_inner);
-        if cache.len() >= MAX_CACHED_SHADERS && !cache.contains_key(&key) {
-            cache.clear();
+        let (is_new, now) = (!cache.contains_key(&key), Instant::now());
+        if is_new && cache.len() >= KEPT_SHADERS {
+            let oldest = cache.values().map(|cached| cached.last_used).min();
+            cache.retain(|_, cached| Some(cached.last_used) != oldest || now - cached.last_used < IDLE);
+            if cache.len() >= MAX_SHADERS {
+                return Ok(None);
+            }
         }
-        let is_new = !cache.contains_key(&key);
-        let slot = cache.entry(key).or_default().clone();
+        let cached = cache.entry(key).or_insert_with(|| Cached { slot: Arc::default(), last_used: now });
+        cached.last_used = now;
+        let slot = cached.slot.clone();
         drop(cache);
         if compile == Compile::Now {
             slot.get_or_init(|| self.compile(tape, purpose));

@@ -76,6 +76,10 @@ impl Block {
         self
     }
 
+    pub fn unbreakable(self) -> Self {
+        Self { breaks: Vec::new(), ..self }
+    }
+
     /// Broken into lines no wider than `room`, where that is possible.
     pub fn wrapped(mut self, room: f32) -> Self {
         let (mut starts, mut width) = (vec![0.0], 0.0f32);

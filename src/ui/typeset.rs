@@ -109,7 +109,7 @@ impl Setter<'_> {
             false => self.text(bracket.encode_utf8(&mut [0; 4])),
         };
         let [open, close] = [open, close].map(bracket);
-        Block::row([open, inner, close])
+        Block::row([open, if inner.width < 9.0 * self.size { inner.unbreakable() } else { inner }, close])
     }
 
     fn bare(self, expr: &Expr) -> Block {
