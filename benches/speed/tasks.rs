@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use egui::Event;
 use egui_kittest::Harness;
 use glam::DVec2;
+use zeroset::analysis::{Chart, Curve, Effort, TIME_LIMIT, features};
 use zeroset::document::Document;
 use zeroset::export::{Export, Format, Options, Progress};
+use zeroset::render::Canvas;
 use zeroset::scene::Scene;
 use zeroset::ui::{App, wgpu_setup};
 
@@ -54,6 +56,22 @@ impl Window {
     }
 }
 
+/// Follows every row, and finds where a line among them meets the others.
+fn intersections(count: usize) -> f64 {
+    let (document, size, effort) =
+        (Document::of(everyday_rows(count)), DVec2::new(868.0, 736.0), Effort::lasting(TIME_LIMIT));
+    let (scene, canvas) =
+        (Scene::of(&document), Canvas::new(Chart::new(document.view.fitted(size), [false; 2], size), size, 1.0));
+    milliseconds(|| {
+        let curves: Vec<Curve> = scene
+            .rows
+            .iter()
+            .map(|row| Curve::new(row.id, &row.plots, 0, canvas.chart, canvas.setting(&effort)))
+            .collect();
+        std::hint::black_box(features(scene.rows[2].id, &curves, &effort));
+    })
+}
+
 fn report(task: &str, size: impl std::fmt::Display, time: f64) {
     println!("{task}\t{size}\t{time:.1}");
 }
@@ -88,7 +106,8 @@ pub fn run() -> Result<(), Box<dyn Error>> {
         if count <= 500 {
             window.frames.clear();
             report("keystroke to picture among rows", count, window.time_picture(Some(Event::Text("y=x/2".into()))));
-            report("intersections with all rows", count, window.settle());
+            window.settle();
+            report("intersections with all rows", count, intersections(count));
             let hovers = (0..40u8).map(|step| {
                 window.time(Some(Event::PointerMoved(egui::pos2(600.0 + 9.0 * f32::from(step), 400.0))), |_| true)
             });

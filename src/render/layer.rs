@@ -31,6 +31,8 @@ pub enum Kind {
 pub struct Shaded {
     pub pipeline: wgpu::RenderPipeline,
     pub numbers: Vec<f64>,
+    /// The steps for each pixel.
+    pub cost: f64,
     pub quads: Vec<Quad>,
 }
 
@@ -86,6 +88,14 @@ impl Layer {
         for (quads, more) in self.fixed.iter_mut().zip(part.fixed) {
             quads.extend(more.into_iter().map(|quad| Quad { data: quad.data + shift, ..quad }));
         }
+    }
+
+    /// Roughly the steps that the GPU takes to draw it.
+    pub fn work(&self) -> f64 {
+        let area =
+            |quads: &Vec<Quad>| quads.iter().map(|quad| f64::from(quad.size[0]) * f64::from(quad.size[1])).sum::<f64>();
+        2.0 * self.fixed.iter().map(area).sum::<f64>()
+            + self.shaded.iter().map(|batch| batch.cost * area(&batch.quads)).sum::<f64>()
     }
 
     /// The words that it takes up on the GPU.

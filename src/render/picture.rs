@@ -103,6 +103,9 @@ pub enum Pass {
 /// A row that takes longer than this is slow.
 pub const SKETCH_TIME: Duration = Duration::from_millis(150);
 
+/// The shader steps in one picture. It keeps a submission far below the system's watchdog.
+const MAX_WORK: f64 = 8e9;
+
 /// The last drawing of a row, and what it was made from.
 #[derive(Clone)]
 struct Kept {
@@ -151,12 +154,17 @@ impl Studio {
         let drawn: Vec<(Kept, bool)> =
             visible.par_iter().map(|&(row, reading)| self.draw_row(row, reading, canvas, pass, deadline)).collect();
 
-        let (mut picture, mut room) = (Picture { canvas, rows: Vec::new(), unsettled: Vec::new() }, CAPACITY);
+        let (mut picture, mut room) =
+            (Picture { canvas, rows: Vec::new(), unsettled: Vec::new() }, DVec2::new(CAPACITY as f64, MAX_WORK));
         self.kept.clear();
         for ((mut kept, is_settled), (row, _)) in drawn.into_iter().zip(visible) {
-            match room.checked_sub(kept.drawing.layers.iter().map(Layer::size).sum()) {
-                Some(left) => room = left,
-                None => kept.drawing = Drawing::blank(canvas, Some(Doubt::Unfinished)),
+            let layers = || kept.drawing.layers.iter();
+            let left =
+                room - DVec2::new(layers().map(Layer::size).sum::<usize>() as f64, layers().map(Layer::work).sum());
+            if left.min_element() >= 0.0 {
+                room = left;
+            } else {
+                kept.drawing = Drawing::blank(canvas, Some(Doubt::Unfinished));
             }
             picture.rows.push((row.clone(), kept.drawing.clone()));
             picture.unsettled.extend((!is_settled).then_some(row.id));
@@ -227,14 +235,16 @@ impl Job<'_> {
 
     /// Gives the layer a batch for this function's shader, if there is one to use.
     pub fn add_shader(&self, layer: &mut Layer, tape: &Tape, purpose: Purpose) -> Option<usize> {
-        let tape = wgsl::is_affordable(tape).then(|| tape.with_unshared_constants())?;
+        let area = (self.canvas.window.max - self.canvas.window.min).element_product();
+        let is_light = wgsl::is_affordable(tape) && (purpose == Purpose::Edge || area * tape.cost() < 0.5 * MAX_WORK);
+        let tape = is_light.then(|| tape.with_unshared_constants())?;
         let pipeline = self
             .studio
             .gpu
             .generated(&tape, purpose, self.studio.compile)
             .map_err(|error| self.shader_error.set(error))
             .ok()??;
-        layer.shaded.push(Shaded { pipeline, numbers: tape.constants, quads: Vec::new() });
+        layer.shaded.push(Shaded { pipeline, cost: tape.cost(), numbers: tape.constants, quads: Vec::new() });
         Some(layer.shaded.len() - 1)
     }
 

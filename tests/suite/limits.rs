@@ -57,6 +57,15 @@ fn a_row_past_a_limit_is_refused_alone() {
 }
 
 #[test]
+fn a_picture_too_heavy_for_one_submission_is_refused() {
+    let document = Document::of(["x<[100...1099]"; 3]);
+    let options = Options { size: DVec2::new(2048.0, 1024.0), ..Options::default() };
+    let image =
+        Export { document: &document, scene: &Scene::of(&document), options, progress: &Progress::default() }.image();
+    assert!(matches!(image, Err(zeroset::export::Error::TooHeavy(2))));
+}
+
+#[test]
 fn long_rows_and_chains_below_the_limits_work() {
     assert_eq!(draw(&Document::of(["x".to_owned() + &"+x".repeat(9000)])).rows[0].plots.len(), 1);
     let chain = (0..9000).map(|n| format!("a_{n}=a_{}+1", n + 1)).chain(["a_9000=0".into()]);
