@@ -51,6 +51,7 @@ fn halves(packed: u32) -> vec2f {
 struct Corner {
     position: vec4f,
     origin: vec2f,
+    size: vec2f,
     // Pixels from the quad's top left.
     local: vec2f,
     detail: u32,
@@ -61,16 +62,17 @@ fn corner(vertex: u32) -> Corner {
     let quad = vertex / 6u * 4u;
     let which = vec2((0x32u >> (vertex % 6u)) & 1u, (0x2cu >> (vertex % 6u)) & 1u);
     let origin = halves(word(quad));
-    let local = halves(word(quad + 1u)) * vec2f(which);
+    let size = halves(word(quad + 1u));
+    let local = size * vec2f(which);
     let position = vec4(((origin + local) * paint.zoom + paint.shift) * placement.scale + placement.offset, 0.0, 1.0);
-    return Corner(position, origin, local, word(quad + 2u), paint.base + word(quad + 3u));
+    return Corner(position, origin, size, local, word(quad + 2u), paint.base + word(quad + 3u));
 }
 
 fn ink(distance: f32) -> f32 {
     return saturate(paint.reach - distance);
 }
 
-// A stroke over a fill, premultiplied.
+// A stroke over a fill, premultiplied. Partner: `bake` in render/stroke.rs.
 fn blend(stroke: f32, fill: f32) -> vec4f {
     return vec4(paint.color, 1.0) * mix(fill * paint.fill, 1.0, stroke * paint.strength);
 }

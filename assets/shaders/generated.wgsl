@@ -28,7 +28,7 @@ fn sample_at(tile: Shaded, local: vec2f) -> vec3f {
     return vec3(dual.x, dot(dual.yz, tile.steps.xy), dot(dual.yz, tile.steps.zw));
 }
 
-// How far along the curve the nearest dash is. Partner: `Pen::dashes` in render/stroke.rs.
+// How far along the curve the nearest dash is. Partner: `Pen::dashes` in render/pen.rs.
 fn dash_gap(place: vec2f, normal: vec2f) -> f32 {
     let is_steep = abs(normal.x) > 1.2 * abs(normal.y);
     let phase = (place + paint.dash_phase) / paint.dash_period;

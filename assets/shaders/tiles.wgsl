@@ -73,25 +73,27 @@ struct Baked {
     @builtin(position) position: vec4f,
     @location(0) local: vec2f,
     @location(1) @interpolate(flat) data: u32,
+    @location(2) @interpolate(flat) last_column: f32,
 }
 
 @vertex
 fn baked_vertex(@builtin(vertex_index) vertex: u32) -> Baked {
     let at = corner(vertex);
-    return Baked(at.position, at.local, at.data);
+    return Baked(at.position, at.local, at.data, at.size.x - 1.0);
 }
 
+// A quad is a row of tiles, one after another in memory.
 fn pixel_index(tile: Baked) -> u32 {
-    let pixel = vec2u(clamp(tile.local, vec2(0.0), vec2(15.0)));
-    return pixel.y * 16u + pixel.x;
+    let pixel = vec2u(clamp(tile.local, vec2(0.0), vec2(tile.last_column, 15.0)));
+    return (pixel.x >> 4u) * 256u + pixel.y * 16u + (pixel.x & 15u);
 }
 
-// Two pixels to a word: a byte of stroke and a byte of fill each.
+// A byte of opacity to a pixel.
 @fragment
 fn baked(tile: Baked) -> @location(0) vec4f {
     let index = pixel_index(tile);
-    let pixel = word(tile.data + (index >> 1u)) >> ((index & 1u) << 4u);
-    return blend(f32(pixel & 255u) / 255.0, f32((pixel >> 8u) & 255u) / 255.0);
+    let pixel = word(tile.data + (index >> 2u)) >> ((index & 3u) << 3u);
+    return vec4(paint.color, 1.0) * (f32(pixel & 255u) / 255.0);
 }
 
 // A word to a pixel: shade, contour and coverage.

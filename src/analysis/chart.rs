@@ -2,8 +2,9 @@
 
 use std::f64::consts::LN_10;
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::{DAffine2, DMat2, DVec2, IVec2};
 
+use super::TILE;
 use crate::document::View;
 use crate::math::{Interval, Op};
 use crate::scene::{Region, transformed};
@@ -32,6 +33,11 @@ impl Cell {
         self.min.midpoint(self.max)
     }
 
+    /// How many tiles cover it, across and down.
+    pub fn tiles(self) -> IVec2 {
+        ((self.max - self.min) / TILE as f64).ceil().as_ivec2()
+    }
+
     pub fn grown(self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
@@ -55,11 +61,12 @@ impl Cell {
     }
 
     /// The part of a segment inside this cell.
+    #[inline]
     pub fn clip(self, from: DVec2, to: DVec2) -> Option<[DVec2; 2]> {
-        if self.contains(from) && self.contains(to) {
-            return Some([from, to]);
-        }
-        let mut ends = [from, to];
+        if self.contains(from) && self.contains(to) { Some([from, to]) } else { self.cut([from, to]) }
+    }
+
+    fn cut(self, mut ends: [DVec2; 2]) -> Option<[DVec2; 2]> {
         for (axis, limit, outward) in
             [(0, self.min.x, -1.0), (0, self.max.x, 1.0), (1, self.min.y, -1.0), (1, self.max.y, 1.0)]
         {

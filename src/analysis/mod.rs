@@ -1,8 +1,10 @@
 //! Work on the CPU in f64: where curves and regions lie, and what is notable about them.
 //! docs/method.md explains the searches.
 
+mod band;
 mod chart;
 mod copies;
+mod coverage;
 mod curve;
 mod effort;
 mod exact;
@@ -10,18 +12,22 @@ mod features;
 mod fit;
 mod flow;
 mod outline;
+mod patch;
 mod path;
 mod polyline;
 mod probe;
 mod rough;
+mod search;
 mod smooth;
 mod survey;
+mod sweep;
 mod term;
 
 use glam::DVec2;
 
 pub use chart::{Cell, Chart};
 pub use copies::Copies;
+pub use coverage::Coverage;
 pub use curve::{Curve, Spot};
 pub use effort::{Doubt, Effort, TIME_LIMIT};
 pub use exact::exact_form;
@@ -31,7 +37,8 @@ pub use flow::{Flow, round_step, sampled};
 pub use path::follow;
 pub use polyline::{nearest_on, simplified};
 pub use probe::{Enclosure, Probe, direction};
-pub use survey::{Coverage, Findings, TILE, Wanted, cull, find, outline_of};
+pub use search::{Wanted, find};
+pub use survey::{TILE, cull, outline_of};
 pub use term::{Setting, Term, Test};
 
 /// A straight piece of a curve in pixel space, or a point if its ends are equal.

@@ -1,11 +1,9 @@
 //! A function seen from pixel space.
 
-use std::array::from_fn;
-
 use glam::DVec2;
 
 use super::{Cell, Chart};
-use crate::math::{Interval, LANES, Tape};
+use crate::math::{Interval, Tape, Taylor};
 use crate::scene::{Region, Signs};
 
 #[derive(Clone, Copy)]
@@ -62,14 +60,31 @@ impl Probe<'_> {
         self.tape.value(self.chart.point(pixel).to_array())
     }
 
-    pub fn values(&self, pixels: &[DVec2; LANES]) -> [f64; LANES] {
-        let (origin, jacobian) = (self.chart.point(pixels[0]), self.chart.jacobian(pixels[0]));
-        let points = if self.chart.is_linear() {
-            pixels.map(|pixel| origin + jacobian * (pixel - pixels[0]))
-        } else {
-            pixels.map(|pixel| self.chart.point(pixel))
-        };
-        self.tape.values([from_fn(|lane| points[lane].x), from_fn(|lane| points[lane].y)])
+    /// Hands `take` the value at each of `count` places. Each is as good as its rounded coordinates, and no better.
+    #[inline]
+    pub fn values(&self, count: usize, place: impl Fn(usize) -> DVec2, take: impl FnMut(usize, f64)) {
+        self.tape.values(count, |index| self.chart.point(place(index)).to_array(), take);
+    }
+
+    /// Like `values`, with the gradients. The chart must be linear.
+    #[inline]
+    pub fn duals(&self, count: usize, place: impl Fn(usize) -> DVec2, mut take: impl FnMut(usize, f64, DVec2)) {
+        let to_pixels = self.chart.jacobian(DVec2::ZERO).transpose();
+        self.tape.duals(
+            count,
+            |index| self.chart.point(place(index)).to_array(),
+            |index, dual| take(index, dual.value, to_pixels * DVec2::from_array(dual.slopes)),
+        );
+    }
+
+    /// Bounds on the derivatives for each pixel, if the function has them across the cell.
+    pub fn taylor(&self, cell: Cell) -> Option<Taylor> {
+        let (region, jacobian) = (self.chart.region(cell), self.chart.jacobian(cell.min));
+        let inputs = [0, 1].map(|axis| {
+            let slopes = jacobian.row(axis);
+            Taylor::linear(region[axis], slopes, self.chart.grain(cell.min) * slopes.abs().element_sum())
+        });
+        self.chart.is_linear().then(|| self.tape.value(inputs)).filter(Taylor::is_smooth)
     }
 
     /// The value and the gradient.

@@ -55,12 +55,11 @@ impl Hunt<'_> {
     }
 
     fn cell(&mut self, cell: Cell, enclosure: &Enclosure) {
-        if !enclosure.value.contains(0.0) || (cell.size() < 0.5 && self.finds.len() >= ENOUGH_FINDS) {
+        let is_full = cell.size() < 0.5 && self.finds.len() >= ENOUGH_FINDS;
+        let add =
+            |arc: &smooth::Arc<'_>| self.finds.extend(arc.pieces().map(|ends| Find { ends, sides: Signs::CROSSING }));
+        if is_full || !enclosure.value.contains(0.0) || smooth::trace(self.probe, cell, enclosure, add).is_some() {
             return;
-        } else if let Some(arc) = smooth::trace(self.probe, cell, enclosure) {
-            return self
-                .finds
-                .extend(arc.points.windows(2).map(|ends| Find { ends: [ends[0], ends[1]], sides: Signs::CROSSING }));
         }
         let zeros = self.on_sides(cell, enclosure);
         match zeros[..] {
@@ -285,8 +284,8 @@ impl Hunt<'_> {
         quarters.into_iter().filter(|(_, inner)| inner.value.contains(0.0)).find_map(|(quarter, inner)| {
             let shrinks = overshoot(inner.value) > 0.0 && overshoot(inner.value) < 0.6 * overshoot(value);
             let patience = patience.checked_sub(usize::from(shrinks))?;
-            match smooth::trace(self.probe, quarter, &inner) {
-                Some(arc) => arc.points.first().map(|&place| Zero { place, sides: Signs::CROSSING }),
+            match smooth::trace(self.probe, quarter, &inner, |arc| arc.points.first().copied()) {
+                Some(place) => place.map(|place| Zero { place, sides: Signs::CROSSING }),
                 None => self.spend().then(|| self.descend(quarter, &inner, patience))?,
             }
         })

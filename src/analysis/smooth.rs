@@ -9,21 +9,28 @@ use crate::math::root_between;
 /// How exactly points are placed on the curve, in pixels.
 const ON_CURVE: f64 = 2e-3;
 /// How far a chord may be from the curve.
-const SAG: f64 = 0.04;
+pub const SAG: f64 = 0.04;
 const LONGEST_CHECKED_CHORD: f64 = 8.0;
 
 /// The function rises or falls strictly along `axis`, so its zeros are a graph over the other.
-pub struct Arc {
+pub struct Arc<'a> {
     pub axis: usize,
     pub rises: bool,
     /// In order along the other axis. Empty if the curve misses the cell.
-    pub points: Vec<DVec2>,
+    pub points: &'a [DVec2],
     /// The sign all over the cell, if the curve misses it.
     pub is_negative: bool,
 }
 
-/// Nothing, if intervals cannot show that the cell holds at most one arc.
-pub fn trace(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Arc> {
+impl Arc<'_> {
+    #[inline]
+    pub fn pieces(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        self.points.windows(2).map(|ends| [ends[0], ends[1]])
+    }
+}
+
+/// Hands over the arc, if intervals show that the cell holds at most one arc.
+pub fn trace<R>(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure, take: impl FnOnce(&Arc<'_>) -> R) -> Option<R> {
     let slopes = enclosure.slopes;
     if !enclosure.value.is_unbroken() || enclosure.least_slope() == 0.0 {
         return None;
@@ -62,7 +69,7 @@ pub fn trace(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Arc
             && !changes_sign_for_certain(probe, from.midpoint(to), (to - from).perp().normalize_or(DVec2::AXES[axis]))
         {
             let is_negative = values.iter().sum::<f64>() < 0.0;
-            return Some(Arc { axis, rises: true, points, is_negative });
+            return Some(take(&Arc { axis, rises: true, points: &[], is_negative }));
         }
         if along.clearance() > 0.0 && (to - from)[axis].abs() > (to - from)[1 - axis].abs() {
             axis = 1 - axis;
@@ -77,7 +84,7 @@ pub fn trace(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Arc
             Follower { probe, cell, axis, rises: slopes[axis].lo > 0.0, sag: SAG.max(probe.chart.grain(from)) };
         if from.distance(to) * turning < 8.0 * SAG { points.push(to) } else { follower.refine(from, to, &mut points) }
     }
-    Some(Arc { axis, rises: slopes[axis].lo > 0.0, points, is_negative: values[0] < 0.0 })
+    Some(take(&Arc { axis, rises: slopes[axis].lo > 0.0, points: &points, is_negative: values[0] < 0.0 }))
 }
 
 /// Whether there are signs of both kinds nearby that rounding cannot explain.

@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use glam::DVec2;
 
 use super::{Cell, Chart, Copies, Effort, Enclosure, Probe};
-use crate::math::LANES;
 use crate::scene::{Shape, Signs};
 use crate::syntax::Connective;
 
@@ -39,6 +38,8 @@ pub struct Test<'a> {
     /// For the last cell that the term was cut down to.
     pub enclosure: Enclosure,
 }
+
+const LANES: usize = 37;
 
 /// A rank-one lattice in a pixel: no two samples share a row, a column or a diagonal.
 static SAMPLES: LazyLock<[DVec2; LANES]> =
@@ -181,12 +182,15 @@ impl<'a> Term<'a> {
             // A curve has no area, even if a sample lands on it.
             Self::Test(test) if test.holds == Signs::ZERO => 0,
             Self::Test(test) => {
-                let values = test.probe.values(&places);
-                let tie = if test.enclosure.value.hi > 0.0 { 1.0 } else { -1.0 };
-                (0..LANES).fold(0, |bits, lane| {
-                    bits | u64::from(test.holds.meets(Signs::of(if values[lane] == 0.0 { tie } else { values[lane] })))
-                        << lane
-                })
+                let (tie, mut bits) = (if test.enclosure.value.hi > 0.0 { 1.0 } else { -1.0 }, 0);
+                test.probe.values(
+                    LANES,
+                    |lane| places[lane],
+                    |lane, value| {
+                        bits |= u64::from(test.holds.meets(Signs::of(if value == 0.0 { tie } else { value }))) << lane
+                    },
+                );
+                bits
             }
             Self::Tone(share) => mask(&|lane| ((lane * 6 % LANES) as f64 + 0.5) < share * LANES as f64),
             _ => 0,

@@ -26,6 +26,17 @@ macro_rules! ops {
                 match self { $(Op::$name => $value),* }
             }
 
+            /// `value` for many operands, in a loop of its own for each op.
+            #[inline(always)]
+            pub(super) fn values<const N: usize>(self, a: &[[f64; N]], b: &[[f64; N]], results: &mut [[f64; N]]) {
+                let groups = results.iter_mut().zip(a.iter().zip(b));
+                match self {
+                    $(Op::$name => for (results, (a, b)) in groups {
+                        *results = std::array::from_fn(|lane| Op::$name.value(a[lane], b[lane]));
+                    }),*
+                }
+            }
+
             /// Encloses every value, and says where the op is undefined or jumps.
             #[inline(always)]
             pub fn range(self, $a: Interval, $b: Interval) -> Interval {

@@ -4,6 +4,7 @@ use std::f64::consts::{FRAC_1_PI, PI};
 
 use super::Interval;
 use super::interval::TINY;
+use super::series::ROUNDER;
 use super::special::{self, Parity};
 
 /// How a function behaves where its domain ends.
@@ -16,8 +17,6 @@ pub enum Edge {
 /// The first and last whole k for which `(k + phase) π` may lie in `a`.
 #[inline]
 fn half_turns(a: Interval, phase: f64) -> (i64, i64) {
-    /// Adding this rounds to a whole number, which is then in the lowest bits.
-    const ROUNDER: f64 = 6_755_399_441_055_744.0;
     let slack = (a.magnitude() + 4.0) * 2e-16;
     // Rounding to nearest is quickest, and the slack covers its ties.
     let nearest = |t: f64| (t + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64;

@@ -122,7 +122,7 @@ impl Tape {
         Self::compile([value; 3], [Var::X, Var::Y])
     }
 
-    fn compile(outputs: [Sym<'_>; 3], inputs: [Var; 2]) -> Self {
+    pub(super) fn compile(outputs: [Sym<'_>; 3], inputs: [Var; 2]) -> Self {
         let graph = outputs[0].graph;
         let roots = outputs.map(|sym| sym.id);
         let mut slots = FxHashMap::from_iter([(graph.var(inputs[1]).id, 1), (graph.var(inputs[0]).id, 0)]);
@@ -146,18 +146,6 @@ impl Tape {
 
     /// The same function with a constant for each use, so that its steps do not depend on which numbers happen to be equal.
     pub fn with_unshared_constants(&self) -> Self {
-        fn each_slot(steps: &mut [Step], visit: &mut impl FnMut(&mut u32)) {
-            for step in steps {
-                match step {
-                    Step::Apply(_, operands) => operands.iter_mut().for_each(&mut *visit),
-                    Step::Select(operands) => operands.iter_mut().for_each(&mut *visit),
-                    Step::Loop(inner) => {
-                        inner.limits.iter_mut().chain([&mut inner.result]).for_each(&mut *visit);
-                        each_slot(&mut inner.body, visit);
-                    }
-                }
-            }
-        }
         let (mut tape, shared) = (self.clone(), 2..2 + self.constants.len() as u32);
         let mut visit_all = |mut visit: &mut dyn FnMut(&mut u32)| {
             each_slot(&mut tape.steps, &mut visit);
@@ -178,6 +166,40 @@ impl Tape {
             constants,
             ..tape
         }
+    }
+
+    /// The same steps, except for those to which `fixed` gives a number.
+    pub(super) fn with_steps_fixed(&self, fixed: impl Fn(usize, &Step) -> Option<f64>) -> Self {
+        let numbers = self.steps.iter().enumerate().filter_map(|(index, step)| Some((index, fixed(index, step)?)));
+        let (mut tape, first, count) = (self.clone(), 2 + self.constants.len() as u32, numbers.clone().count());
+        let mut make_room = |slot: &mut u32| *slot += if *slot < first { 0 } else { count as u32 };
+        each_slot(&mut tape.steps, &mut make_room);
+        tape.outputs.iter_mut().for_each(make_room);
+        for ((index, number), slot) in numbers.zip(first..) {
+            tape.steps[index] = Step::Apply(Op::Wherever, [slot; 2]);
+            tape.constants.push(number);
+        }
+        Self { slot_count: self.slot_count + count, ..tape }
+    }
+
+    /// The value in one slot, without slopes.
+    pub(super) fn ending_at(&self, slot: u32) -> Self {
+        let steps = self.steps[..(slot as usize).saturating_sub(1 + self.constants.len())].to_vec();
+        Self {
+            constants: self.constants.clone(),
+            value_steps: steps.len(),
+            steps,
+            outputs: [slot; 3],
+            slot_count: self.slot_count,
+        }
+    }
+
+    pub(super) fn value_steps(&self) -> &[Step] {
+        &self.steps[..self.value_steps]
+    }
+
+    pub(super) fn slot_count(&self) -> usize {
+        self.slot_count
     }
 
     pub fn has_loops(&self) -> bool {
@@ -217,7 +239,7 @@ impl Tape {
     }
 
     #[inline]
-    fn with_value<T: Number, R>(&self, inputs: [T; 2], then: impl FnOnce(T, &mut Machine<'_, T>) -> R) -> R {
+    pub(super) fn with_value<T: Number, R>(&self, inputs: [T; 2], then: impl FnOnce(T, &mut Machine<'_, T>) -> R) -> R {
         let mut scratch = T::SCRATCH.take();
         if scratch.len() < self.slot_count {
             scratch.resize(self.slot_count, inputs[0]);
@@ -225,7 +247,7 @@ impl Tape {
         scratch[..2].copy_from_slice(&inputs);
         scratch[2..].iter_mut().zip(&self.constants).for_each(|(slot, &constant)| *slot = T::exactly(constant));
         let mut machine = Machine { slots: &mut scratch, terms_left: MAX_TERMS };
-        machine.run(&self.steps[..self.value_steps], 2 + self.constants.len());
+        machine.run(self.value_steps(), 2 + self.constants.len());
         let result = then(machine.slots[self.outputs[0] as usize], &mut machine);
         T::SCRATCH.set(scratch);
         result
@@ -249,6 +271,19 @@ impl Tape {
             machine.run(&self.steps[self.value_steps..], 2 + self.constants.len() + self.value_steps);
             Dual { value, slopes: [1, 2].map(|output| machine.slots[self.outputs[output] as usize]) }
         })
+    }
+}
+
+fn each_slot(steps: &mut [Step], visit: &mut impl FnMut(&mut u32)) {
+    for step in steps {
+        match step {
+            Step::Apply(_, operands) => operands.iter_mut().for_each(&mut *visit),
+            Step::Select(operands) => operands.iter_mut().for_each(&mut *visit),
+            Step::Loop(inner) => {
+                inner.limits.iter_mut().chain([&mut inner.result]).for_each(&mut *visit);
+                each_slot(&mut inner.body, visit);
+            }
+        }
     }
 }
 

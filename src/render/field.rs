@@ -3,11 +3,11 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
+use super::Pen;
 use super::gpu::Purpose;
 use super::layer::{Kind, Layer};
 use super::picture::Job;
 use super::single;
-use super::stroke::Pen;
 use crate::analysis::{self, Cell, Coverage, Probe, TILE, Term, Wanted, round_step};
 use crate::document::{ColorMap, FieldStyle};
 use crate::math::Tape;
@@ -79,11 +79,14 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
     let scale = ColorScale::new(&probe, mask, style, setting.picture);
     let mut layer = Layer::new(window, pen);
     layer.scale = Some(scale);
-    let survey = analysis::cull(&Term::new(mask, probe.chart, false, setting), window, 0.0, setting);
+    let (term, fill) = (Term::new(mask, probe.chart, false, setting), Wanted { outline: false, fill: true });
+    let survey = analysis::cull(&term, window, 0.0, setting, Vec::new, |edges, tile, term| {
+        edges.extend(analysis::find(&term, tile, fill, setting, &mut Vec::new()).map(|fill| (tile.as_dvec2(), fill)))
+    });
     let batch = job.add_shader(&mut layer, tape, Purpose::Field);
     let tolerance = (scale.interval * 1e-3).min((scale.range[1] - scale.range[0]) / 1024.0);
 
-    let (mut open, mut baked) = (survey.solids, Vec::new());
+    let (mut open, mut baked) = (survey.solids, survey.blocks.concat());
     while let Some((cell, share)) = open.pop() {
         match batch {
             _ if !cell.overlaps(window)
@@ -96,13 +99,6 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
             _ => baked.push((cell.min, Box::new([[(share * 255.0 + 0.5) as u8; TILE]; TILE]))),
         }
     }
-    let fill = Wanted { outline: false, fill: true };
-    baked.par_extend(
-        survey
-            .edges
-            .par_iter()
-            .filter_map(|(tile, term)| Some((tile.as_dvec2(), analysis::find(term, *tile, fill, setting).fill?))),
-    );
     let painter = FieldPainter { probe, scale, reach: pen.reach() };
     let tiles: Vec<_> = baked
         .par_iter()

@@ -3,8 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
-use super::ColorScale;
-use super::stroke::Pen;
+use super::{ColorScale, Pen};
 use crate::analysis::{Cell, Probe};
 
 /// Partner: `corner` in common.wgsl.
@@ -16,6 +15,14 @@ pub struct Quad {
     detail: [u16; 2],
     /// Where its words start.
     data: u32,
+}
+
+impl Quad {
+    fn leads_to(&self, next: &Self) -> bool {
+        next.origin == [self.origin[0] + self.size[0], self.origin[1]]
+            && next.size[1] == self.size[1]
+            && next.detail == self.detail
+    }
 }
 
 /// The fixed shaders.
@@ -38,10 +45,12 @@ pub struct Shaded {
 
 pub struct Layer {
     /// The part of the picture that is drawn. Quads count from its top left.
-    window: Cell,
+    pub window: Cell,
     pub pen: Pen,
     pub scale: Option<ColorScale>,
-    pub words: Vec<u32>,
+    /// In the runs that threads wrote, which saves copying them.
+    pub words: Vec<Vec<u32>>,
+    word_count: usize,
     /// By `Kind`.
     pub fixed: [Vec<Quad>; 4],
     pub shaded: Vec<Shaded>,
@@ -49,7 +58,15 @@ pub struct Layer {
 
 impl Layer {
     pub fn new(window: Cell, pen: Pen) -> Self {
-        Self { window, pen, scale: None, words: Vec::new(), fixed: Default::default(), shaded: Vec::new() }
+        Self {
+            window,
+            pen,
+            scale: None,
+            words: Vec::new(),
+            word_count: 0,
+            fixed: Default::default(),
+            shaded: Vec::new(),
+        }
     }
 
     /// Nothing, if the cell is outside the window.
@@ -59,14 +76,23 @@ impl Layer {
         }
         let (min, max) = (cell.min.max(self.window.min), cell.max.min(self.window.max));
         let [origin, size] = [min - self.window.min, max - min].map(|pair| pair.as_u16vec2().to_array());
-        let data = self.words.len() as u32;
-        self.words.extend_from_slice(words);
+        let data = self.word_count as u32;
+        self.word_count += words.len();
+        match self.words.last_mut() {
+            Some(run) => run.extend_from_slice(words),
+            None => self.words.push(words.to_vec()),
+        }
         Some(Quad { origin, size, detail, data })
     }
 
     pub fn add(&mut self, kind: Kind, cell: Cell, detail: [u16; 2], words: &[u32]) {
-        let quad = self.quad(cell, detail, words);
-        self.fixed[kind as usize].extend(quad);
+        let Some(quad) = self.quad(cell, detail, words) else { return };
+        let quads = &mut self.fixed[kind as usize];
+        // Tiles side by side share a quad. Partner: `baked` in tiles.wgsl.
+        match (kind, quads.last_mut()) {
+            (Kind::Even | Kind::Baked, Some(last)) if last.leads_to(&quad) => last.size[0] += quad.size[0],
+            _ => quads.push(quad),
+        }
     }
 
     /// Leaves a cell to the generated shader `self.shaded[batch]`. Partner: `shaded_vertex` in generated.wgsl.
@@ -83,7 +109,8 @@ impl Layer {
 
     /// Takes over the fixed quads of a part that was built separately.
     pub fn append(&mut self, mut part: Self) {
-        let shift = self.words.len() as u32;
+        let shift = self.word_count as u32;
+        self.word_count += part.word_count;
         self.words.append(&mut part.words);
         for (quads, more) in self.fixed.iter_mut().zip(part.fixed) {
             quads.extend(more.into_iter().map(|quad| Quad { data: quad.data + shift, ..quad }));
@@ -101,6 +128,6 @@ impl Layer {
     /// The words that it takes up on the GPU.
     pub fn size(&self) -> usize {
         let quads = self.fixed.iter().chain(self.shaded.iter().map(|batch| &batch.quads));
-        self.words.len() + 4 * quads.map(Vec::len).sum::<usize>() + 260
+        self.word_count + 4 * quads.map(Vec::len).sum::<usize>() + 260
     }
 }

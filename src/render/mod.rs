@@ -3,6 +3,7 @@
 mod field;
 mod gpu;
 mod layer;
+mod pen;
 mod picture;
 mod shape;
 mod sheet;
@@ -12,7 +13,7 @@ mod wgsl;
 
 pub use field::ColorScale;
 pub use gpu::{Compile, Gpu, NO_ADAPTER, NoAdapter, Target, device_descriptor};
+pub use pen::Pen;
 pub use picture::{Canvas, Drawing, Pass, Picture, SKETCH_TIME, Studio, outline};
 pub use sheet::Sheet;
-pub use stroke::Pen;
 pub use wgsl::{evaluate_function, shader_source};

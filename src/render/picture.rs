@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::gpu::Purpose;
 use super::layer::{Layer, Shaded};
 use super::sheet::CAPACITY;
-use super::stroke::{Ground, stroke};
+use super::stroke::{BARE, Strokes, stroke};
 use super::{ColorScale, Compile, Gpu, Pen, field, shape, wgsl};
 use crate::analysis::{self, Cell, Chart, Doubt, Effort, Piece, Setting, Term, Wanted};
 use crate::document::{ColorMap, Dash, Document, Row, RowId, Style};
@@ -210,9 +210,9 @@ impl Studio {
     }
 }
 
-/// Colour and opacity are applied later, by the shaders.
+/// Colour is applied later, by the shaders.
 fn draws_alike(a: &Row, b: &Row) -> bool {
-    let form = |style: Style| (style.width, style.dash, style.fill > 0.0);
+    let form = |style: Style| (style.width, style.dash, style.fill);
     form(a.style) == form(b.style) && a.field == b.field && a.streamlines == b.streamlines
 }
 
@@ -275,10 +275,15 @@ impl Job<'_> {
             let mut layer = Layer::new(window, pen(row, first, &self.canvas));
             let pieces: Vec<Piece> =
                 curves.par_iter().flat_map_iter(|plot| outline(row, plot, &self.canvas, self.effort).1).collect();
+            let bin = |pieces: &[Piece]| {
+                let mut strokes = Strokes::new(window, layer.pen);
+                pieces.iter().for_each(|&piece| strokes.add(piece));
+                strokes
+            };
+            let strokes: Vec<Strokes> = pieces.par_chunks(4096).map(bin).collect();
             // Millions of pieces take seconds to stroke, so time is checked between tiles.
-            let is_long = pieces.len() > 10_000;
-            let ground = |_| if is_long && self.effort.is_spent() { Ground::Taken } else { Ground::Bare };
-            stroke(&mut layer, window, &pieces, ground);
+            let is_long = pieces.len() > 100_000;
+            stroke(&mut layer, &Vec::from_iter(&strokes), |_| (!(is_long && self.effort.is_spent())).then_some(&BARE));
             layers.push(layer);
         }
         let (canvas, doubt) = (self.canvas, self.effort.doubt());
@@ -293,7 +298,7 @@ fn pen(row: &Row, plot: &Plot, canvas: &Canvas) -> Pen {
         Plot::Field(..) if row.field.colors == ColorMap::None => Pen::new(0.6 * row.style.width, Dash::Solid, canvas),
         Plot::Field(..) => Pen::new(0.4 * row.style.width, Dash::Solid, canvas),
         Plot::Flow(..) => Pen::new(0.55 * row.style.width, Dash::Solid, canvas),
-        _ => Pen::new(row.style.width, row.style.dash, canvas),
+        _ => Pen { fill: row.style.fill, ..Pen::new(row.style.width, row.style.dash, canvas) },
     }
 }
 

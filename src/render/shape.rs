@@ -2,14 +2,15 @@
 
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::Pen;
 use super::gpu::Purpose;
 use super::layer::{Kind, Layer};
 use super::picture::Job;
 use super::single;
-use super::stroke::{Ground, Pen, stroke};
-use crate::analysis::{self, Cell, Findings, TILE, Term, Test, Wanted};
+use super::stroke::{BARE, Strokes, stroke};
+use crate::analysis::{self, Cell, Coverage, Piece, Setting, TILE, Term, Test, Wanted};
 use crate::math::Tape;
 use crate::scene::{Shape, Signs};
 
@@ -18,72 +19,113 @@ const BEND: f64 = 0.5;
 /// How far f32 may move an edge, in pixels.
 const SHIFT: f64 = 0.03;
 
+/// The tiles that one thread has dealt with.
+struct Block<'a> {
+    /// Those that a shader can draw, with the length of their gradient.
+    gentle: Vec<(IVec2, Test<'a>, f64)>,
+    searched: Vec<(IVec2, Option<Box<Coverage>>)>,
+    strokes: Strokes,
+    pieces: Vec<Piece>,
+}
+
+impl Block<'_> {
+    fn search(&mut self, term: &Term<'_>, tile: IVec2, wanted: Wanted, setting: Setting<'_>) -> Option<Box<Coverage>> {
+        let fill = analysis::find(term, tile, wanted, setting, &mut self.pieces);
+        self.pieces.drain(..).for_each(|piece| self.strokes.add(piece));
+        fill
+    }
+}
+
 pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
     let (window, setting) = (job.canvas.window, job.setting());
-    let reach = if wanted.outline { pen.reach() } else { 1.0 };
-    let term = Term::new(shape, job.canvas.chart, wanted.outline, setting);
-    let survey = analysis::cull(&term, window.grown(if wanted.outline { reach } else { 0.0 }), reach, setting);
-    let mut layer = Layer::new(window, Pen { width: if wanted.outline { pen.width } else { 1.0 }, ..pen });
+    let (reach, pen) = if wanted.outline { (pen.reach(), pen) } else { (1.0, Pen { width: 1.0, ..pen }) };
+    let (term, mut layer) = (Term::new(shape, job.canvas.chart, wanted.outline, setting), Layer::new(window, pen));
+    let cell = |tile: IVec2| Cell::square(tile.as_dvec2(), TILE as f64);
+    let start =
+        || Block { gentle: Vec::new(), searched: Vec::new(), strokes: Strokes::new(window, pen), pieces: Vec::new() };
+    let around = window.grown(if wanted.outline { reach } else { 0.0 });
+    let mut survey = analysis::cull(&term, around, reach, setting, start, |block, tile, term| {
+        if let Term::Test(test) = &term
+            && job.may_shade()
+            && let Some(slope) = gentle_slope(test, cell(tile).grown(reach))
+        {
+            return block.gentle.push((tile, test.clone(), slope));
+        }
+        let fill = block.search(&term, tile, wanted, setting);
+        block.searched.push((tile, fill));
+    });
     for &(cell, share) in survey.solids.iter().filter(|_| wanted.fill) {
         layer.add(Kind::Even, cell, [0, (share * 255.0 + 0.5) as u16], &[]);
     }
 
-    let cell = |tile: IVec2| Cell::square(tile.as_dvec2(), TILE as f64);
-    let slopes: Vec<Option<f64>> = survey
-        .edges
-        .par_iter()
-        .with_min_len(256)
-        .map(|(tile, term)| match term {
-            Term::Test(test) if job.may_shade() => gentle_slope(test, cell(*tile).grown(reach)),
-            _ => None,
-        })
-        .collect();
-    let (mut batches, mut rough) = (FxHashMap::<*const Tape, Option<usize>>::default(), FxHashSet::default());
-    for ((tile, term), slope) in survey.edges.iter().zip(slopes) {
-        if let (Term::Test(test), Some(slope)) = (term, slope)
-            && let Some(batch) = *batches
-                .entry(test.probe.tape)
-                .or_insert_with(|| job.add_shader(&mut layer, test.probe.tape, Purpose::Edge))
+    let mut batches = FxHashMap::<usize, Option<usize>>::default();
+    let address = |tape: &Tape| std::ptr::from_ref(tape).addr();
+    for (tile, test, slope) in survey.blocks.iter().flat_map(|block| &block.gentle) {
+        let tape = test.probe.tape;
+        if let Some(batch) =
+            *batches.entry(address(tape)).or_insert_with(|| job.add_shader(&mut layer, tape, Purpose::Edge))
         {
             layer.shade(batch, cell(*tile), &test.probe, rule(test, wanted, pen), slope.recip());
-        } else if cell(*tile).overlaps(window) {
-            rough.insert(*tile);
         }
     }
-    if rough.is_empty() {
+    let is_shaded = |test: &Test<'_>| batches[&address(test.probe.tape)].is_some();
+    let mut is_rough = Tiles::new(window, false);
+    for block in &survey.blocks {
+        let unshaded = block.gentle.iter().filter(|(_, test, _)| !is_shaded(test)).map(|(tile, ..)| tile);
+        block.searched.iter().map(|(tile, _)| tile).chain(unshaded).for_each(|&tile| is_rough.set(tile, true));
+    }
+    if !is_rough.values.contains(&true) {
         return layer;
     }
 
     // A rough tile also needs the pieces that reach into it from its neighbours.
     let rings = if wanted.outline { (reach / TILE as f64).ceil() as i32 } else { 0 };
-    let is_needed = |tile: IVec2| {
-        let mut around = (-rings..=rings).flat_map(|x| (-rings..=rings).map(move |y| IVec2::new(x, y) * TILE as i32));
-        rough.contains(&tile) || around.any(|offset| rough.contains(&(tile + offset)))
-    };
-    let found: Vec<(IVec2, Findings)> = survey
-        .edges
-        .par_iter()
-        .with_min_len(8)
-        .filter(|(tile, _)| is_needed(*tile))
-        .map(|(tile, term)| {
-            (
-                *tile,
-                analysis::find(term, *tile, Wanted { fill: wanted.fill && rough.contains(tile), ..wanted }, setting),
-            )
-        })
-        .collect();
-    let pieces: Vec<_> = found.iter().flat_map(|(_, found)| &found.pieces).copied().collect();
-    let fills: FxHashMap<IVec2, _> = found
-        .iter()
-        .filter(|(tile, _)| rough.contains(tile))
-        .map(|(tile, found)| (*tile, found.fill.as_deref()))
-        .collect();
-    stroke(&mut layer, window, &pieces, |tile| match fills.get(&tile) {
-        None => Ground::Taken,
-        Some(None) => Ground::Bare,
-        Some(Some(fill)) => Ground::Filled(fill),
+    let offsets = || (-rings..=rings).flat_map(|x| (-rings..=rings).map(move |y| IVec2::new(x, y) * TILE as i32));
+    survey.blocks.par_iter_mut().for_each(|block| {
+        for (tile, test, _) in std::mem::take(&mut block.gentle) {
+            if !is_shaded(&test) {
+                let fill = block.search(&Term::Test(test), tile, wanted, setting);
+                block.searched.push((tile, fill));
+            } else if offsets().any(|offset| is_rough.get(tile + offset) == Some(true)) {
+                block.search(&Term::Test(test), tile, Wanted { fill: false, ..wanted }, setting);
+            }
+        }
     });
+    let mut grounds = Tiles::new(window, None);
+    for (tile, fill) in survey.blocks.iter().flat_map(|block| &block.searched) {
+        grounds.set(*tile, Some(fill.as_deref().unwrap_or(&BARE)));
+    }
+    let strokes: Vec<&Strokes> = survey.blocks.iter().map(|block| &block.strokes).collect();
+    stroke(&mut layer, &strokes, |tile| grounds.get(tile).flatten());
     layer
+}
+
+/// A value for each tile of a window, by its top left pixel.
+struct Tiles<T> {
+    corner: IVec2,
+    counts: IVec2,
+    values: Vec<T>,
+}
+
+impl<T: Copy> Tiles<T> {
+    fn new(window: Cell, value: T) -> Self {
+        let counts = window.tiles();
+        Self { corner: window.min.as_ivec2(), counts, values: vec![value; counts.element_product() as usize] }
+    }
+
+    fn index(&self, tile: IVec2) -> Option<usize> {
+        let place = (tile - self.corner) / TILE as i32;
+        (place.min_element() >= 0 && place.cmplt(self.counts).all())
+            .then(|| (place.y * self.counts.x + place.x) as usize)
+    }
+
+    fn get(&self, tile: IVec2) -> Option<T> {
+        self.index(tile).map(|index| self.values[index])
+    }
+
+    fn set(&mut self, tile: IVec2, value: T) {
+        self.index(tile).into_iter().for_each(|index| self.values[index] = value);
+    }
 }
 
 /// The gradient's length, if a shader's Newton step finds the edge everywhere in the cell.

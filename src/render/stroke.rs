@@ -1,141 +1,137 @@
 //! Pieces of curve to tiles. Ink follows the true distance to the nearest piece, so width is even
-//! at any slope and ends are round. A shader strokes most tiles; crowded ones are baked here.
+//! at any slope and ends are round. A shader strokes tiles with few pieces; crowded ones are baked here.
+
+use std::array::from_fn;
+use std::ops::Range;
 
 use glam::{DVec2, IVec2, Vec2};
+use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::Canvas;
+use super::Pen;
 use super::layer::{Kind, Layer};
 use crate::analysis::{Cell, Coverage, Piece, TILE};
-use crate::document::Dash;
 
 const PIECES_IN_SHADER: usize = 8;
+const SIDE: f32 = TILE as f32;
 
-/// A stroke's measures, in pixels.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pen {
-    pub width: f64,
-    /// Whether solid edges are broken up too.
-    pub breaks_all: bool,
-    pub dash_period: f64,
-    pub dash_length: f64,
-    /// Ties the dashes to the plane, so that they move with it.
-    pub dash_phase: DVec2,
+/// The ground of a tile that has no fill.
+pub static BARE: Coverage = [[0; TILE]; TILE];
+
+/// From the window's top left.
+type Ends = [Vec2; 2];
+
+/// Pieces by the row or column of tiles that they ink. Each bin is a list, linked through one vector.
+#[derive(Default)]
+struct Bins {
+    /// One more than the index of each bin's last entry.
+    lasts: Vec<u32>,
+    entries: Vec<(Ends, u32)>,
 }
 
-impl Pen {
-    pub fn new(width_in_points: f64, dash: Dash, canvas: &Canvas) -> Self {
-        let (width, unit) =
-            (width_in_points * canvas.pixels_per_point, width_in_points.max(1.5) * canvas.pixels_per_point);
-        let (dash_period, dash_length) =
-            if dash == Dash::Dotted { (2.2 * unit, 0.0) } else { (4.4 * unit, 1.8 * unit) };
-        let corner = canvas.chart.axes_from_pixel.translation / canvas.chart.step();
-        Self {
-            width,
-            breaks_all: dash != Dash::Solid,
-            dash_period,
-            dash_length,
-            dash_phase: corner.rem_euclid(DVec2::splat(dash_period)),
+impl Bins {
+    #[inline]
+    fn add(&mut self, bins: Range<usize>, ends: Ends) {
+        if self.lasts.len() < bins.end {
+            self.lasts.resize(bins.end, 0);
+        }
+        for bin in bins {
+            self.entries.push((ends, self.lasts[bin]));
+            self.lasts[bin] = self.entries.len() as u32;
         }
     }
 
-    /// How far from a curve there is any ink.
-    pub fn reach(&self) -> f64 {
-        0.5 * self.width.max(1.0) + 0.5
-    }
-
-    /// Hands over the inked parts of a piece. Dashes are counted along x, or along y where the
-    /// curve is steep, so each pixel can tell where they are. Partner: `dash_gap` in generated.wgsl.
-    pub fn dashes(&self, piece: Piece, mut take: impl FnMut([DVec2; 2])) {
-        let [from, to] = piece.ends;
-        if !(piece.dashed || self.breaks_all) || from == to {
-            return take(piece.ends);
-        }
-        let axis = usize::from((to - from).y.abs() > 1.2 * (to - from).x.abs());
-        let [start, end] = piece.ends.map(|end| (end[axis] + self.dash_phase[axis]) / self.dash_period);
-        let half = 0.5 * self.dash_length / self.dash_period;
-        for dash in (start.min(end) - half).ceil() as i64..=(start.max(end) + half).floor() as i64 {
-            let ends = if start < end { [-half, half] } else { [half, -half] };
-            take(ends.map(|side| from.lerp(to, ((dash as f64 + side - start) / (end - start)).clamp(0.0, 1.0))));
-        }
+    #[inline]
+    fn get(&self, bin: usize) -> impl Iterator<Item = Ends> {
+        let entry = |link: u32| self.entries.get((link as usize).wrapping_sub(1));
+        std::iter::successors(self.lasts.get(bin).and_then(|&last| entry(last)), move |(_, link)| entry(*link))
+            .map(|(ends, _)| *ends)
     }
 }
 
-/// What a tile needs besides the pieces near it.
-pub enum Ground<'a> {
-    /// Something else draws this tile.
-    Taken,
-    Bare,
-    Filled(&'a Coverage),
+/// The tiles along an axis in which something from `a` to `b` inks the centre of a pixel.
+#[inline]
+fn spanned(a: f32, b: f32, reach: f32) -> Range<usize> {
+    let (low, high) = if a < b { (a, b) } else { (b, a) };
+    ((low - reach + 0.5) / SIDE) as u16 as usize..((high + reach - 0.5) / SIDE + 1.0) as u16 as usize
 }
 
-/// Adds every tile of the window that has ink or a fill.
-pub fn stroke<'a>(layer: &mut Layer, window: Cell, pieces: &[Piece], ground: impl Fn(IVec2) -> Ground<'a> + Sync) {
-    let (pen, side) = (layer.pen, TILE as f64);
-    let (reach, tiles) = (pen.reach(), ((window.max - window.min) / side).ceil().as_usizevec2());
-    // Ink matters only at the centres of pixels.
-    let spanned = |a: f64, b: f64, axis: usize| {
-        let [first, last] = [a.min(b) - reach + 0.5, a.max(b) + reach - 0.5].map(|end| (end - window.min[axis]) / side);
-        first as usize..((last + 1.0) as usize).min(tiles[axis])
-    };
-    let mut bands = vec![Vec::new(); tiles.y];
-    for piece in pieces {
-        if let Some(ends) = window.grown(reach).clip(piece.ends[0], piece.ends[1]) {
-            pen.dashes(Piece { ends, ..*piece }, |ends| {
-                bands[spanned(ends[0].y, ends[1].y, 1)].iter_mut().for_each(|band| band.push(ends))
+/// The inked pieces that one thread has found.
+pub struct Strokes {
+    window: Cell,
+    pen: Pen,
+    rows: Bins,
+}
+
+impl Strokes {
+    pub fn new(window: Cell, pen: Pen) -> Self {
+        Self { window, pen, rows: Bins::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, piece: Piece) {
+        let reach = self.pen.reach();
+        if let Some(ends) = self.window.grown(reach).clip(piece.ends[0], piece.ends[1]) {
+            self.pen.dashes(Piece { ends, ..piece }, |ends| {
+                let ends = ends.map(|end| (end - self.window.min).as_vec2());
+                self.rows.add(spanned(ends[0].y, ends[1].y, reach as f32), ends);
             });
         }
     }
-    let band = |(row, pieces): (usize, Vec<[DVec2; 2]>)| {
-        let top = window.min.y + row as f64 * side;
-        let strip = Cell { min: DVec2::new(window.min.x, top), max: DVec2::new(window.max.x, top + side) }.grown(reach);
-        let mut near = vec![Vec::new(); tiles.x];
-        for ends in pieces.into_iter().filter_map(|[from, to]| strip.clip(from, to)) {
-            near[spanned(ends[0].x, ends[1].x, 0)].iter_mut().for_each(|tile| tile.push(ends));
+}
+
+/// Adds every tile of the window that has ink or a fill. A tile without a `ground` is drawn by something else.
+pub fn stroke<'a>(layer: &mut Layer, strokes: &[&Strokes], ground: impl Fn(IVec2) -> Option<&'a Coverage> + Sync) {
+    let (window, pen) = (layer.window, layer.pen);
+    let (reach, tiles) = (pen.reach() as f32, window.tiles());
+    let band = |(columns, near): &mut (Bins, Vec<Ends>), row: i32| {
+        columns.lasts.clear();
+        columns.entries.clear();
+        for ends @ [from, to] in strokes.iter().flat_map(|strokes| strokes.rows.get(row as usize)) {
+            let x_at = |y: f32| from.x + (to.x - from.x) * ((y - from.y) / (to.y - from.y)).clamp(0.0, 1.0);
+            let (top, is_long) = (row as f32 * SIDE, (to - from).abs().min_element() > 0.5 * SIDE);
+            let [a, b] = if is_long { [x_at(top - reach), x_at(top + SIDE + reach)] } else { [from.x, to.x] };
+            columns.add(spanned(a, b, reach), ends);
         }
         let mut part = Layer::new(window, pen);
-        for (column, pieces) in near.iter().enumerate() {
-            let tile = Cell::square(DVec2::new(window.min.x + column as f64 * side, top), side);
-            match ground(tile.min.as_ivec2()) {
-                Ground::Filled(fill) => add_tile(&mut part, tile, pieces, fill),
-                Ground::Bare if !pieces.is_empty() => add_tile(&mut part, tile, pieces, &Coverage::default()),
-                _ => {}
+        for column in 0..tiles.x {
+            let offset = IVec2::new(column, row) * TILE as i32;
+            if let Some(fill) = ground(window.min.as_ivec2() + offset) {
+                near.clear();
+                near.extend(columns.get(column as usize).map(|ends| ends.map(|end| end - offset.as_vec2())));
+                if !(near.is_empty() && std::ptr::eq(fill, &BARE)) {
+                    add_tile(&mut part, Cell::square(window.min + offset.as_dvec2(), TILE as f64), near, fill);
+                }
             }
         }
         part
     };
-    let least = if pieces.len() < 2000 { tiles.y } else { 1 };
-    bands
-        .into_par_iter()
-        .enumerate()
-        .with_min_len(least)
-        .map(band)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|part| layer.append(part));
+    let count: usize = strokes.iter().map(|strokes| strokes.rows.entries.len()).sum();
+    let least = if count < 2000 { tiles.y as usize } else { 1 };
+    let parts: Vec<Layer> = (0..tiles.y).into_par_iter().with_min_len(least).map_init(Default::default, band).collect();
+    parts.into_iter().for_each(|part| layer.append(part));
 }
 
-fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[[DVec2; 2]], fill: &Coverage) {
-    let (reach, even_fill) = (layer.pen.reach(), Some(fill[0][0]).filter(|&first| *fill == [[first; TILE]; TILE]));
-    let around = tile.grown(reach);
-    let clipped = pieces.iter().filter_map(|&[from, to]| around.clip(from, to));
-    if let Some(fill) = even_fill.filter(|_| pieces.len() <= PIECES_IN_SHADER) {
-        let words: Vec<u32> = clipped.flatten().map(|end| packed((end - around.min) / around.size())).collect();
+/// The pieces count from the tile's top left.
+fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: &Coverage) {
+    let level = fill[0][0];
+    if pieces.len() <= PIECES_IN_SHADER && (std::ptr::eq(fill, &BARE) || *fill == [[level; TILE]; TILE]) {
+        let around = Cell::square(DVec2::ZERO, TILE as f64).grown(layer.pen.reach());
+        let clipped = pieces.iter().filter_map(|[from, to]| around.clip(from.as_dvec2(), to.as_dvec2()));
+        let words: arrayvec::ArrayVec<u32, { 2 * PIECES_IN_SHADER }> =
+            clipped.flatten().map(|end| packed((end - around.min) / around.size())).collect();
         return match words.len() / 2 {
-            0 => layer.add(Kind::Even, tile, [0, fill.into()], &[]),
-            count => layer.add(Kind::Stroked, tile, [count as u16, fill.into()], &words),
+            0 if level == 0 => {}
+            0 => layer.add(Kind::Even, tile, [0, level.into()], &[]),
+            count => layer.add(Kind::Stroked, tile, [count as u16, level.into()], &words),
         };
     }
-    let mut nearest = [[f32::MAX; TILE]; TILE];
-    clipped.for_each(|ends| approach(&mut nearest, ends.map(|end| (end - tile.min - 0.5).as_vec2()), reach as f32));
-    let ink =
-        nearest.map(|row| row.map(|squared| ((reach as f32 - squared.sqrt()).clamp(0.0, 1.0) * 255.0 + 0.5) as u8));
-    if ink == [[255; TILE]; TILE] {
+    let (mut opacities, pen) = (BARE, layer.pen);
+    if bake(pieces, fill, &pen, &mut opacities) {
         return layer.add(Kind::Even, tile, [255, 0], &[]);
     }
-    let (ink, fill) = (ink.as_flattened(), fill.as_flattened());
-    let words: [u32; TILE * TILE / 2] =
-        std::array::from_fn(|i| u32::from_le_bytes([ink[2 * i], fill[2 * i], ink[2 * i + 1], fill[2 * i + 1]]));
+    let words: [u32; TILE * TILE / 4] =
+        from_fn(|word| u32::from_le_bytes(opacities.as_flattened().as_chunks().0[word]));
     layer.add(Kind::Baked, tile, [0; 2], &words);
 }
 
@@ -145,20 +141,34 @@ fn packed(share: DVec2) -> u32 {
     x | y << 16
 }
 
-/// Lowers each pixel's squared distance to that of a piece. Four pixels at a time, for the vector unit.
-fn approach(nearest: &mut [[f32; TILE]; TILE], [from, to]: [Vec2; 2], reach: f32) {
-    let (run, first, last) =
-        (to - from, (from.min(to) - reach + 1.0).as_usizevec2(), (from.max(to) + reach + 1.0).as_usizevec2());
-    let scaled = run / (run.length_squared() + 1e-12);
-    for (row, y) in nearest.iter_mut().zip(0u8..).take(last.y).skip(first.y) {
-        let up = f32::from(y) - from.y;
-        for (quad, x) in
-            row.as_chunks_mut::<4>().0.iter_mut().zip([0.0, 4.0, 8.0, 12.0]).take(last.x.div_ceil(4)).skip(first.x / 4)
-        {
-            let across = glam::Vec4::new(0.0, 1.0, 2.0, 3.0) + (x - from.x);
-            let share = (across * scaled.x + up * scaled.y).clamp(glam::Vec4::ZERO, glam::Vec4::ONE);
-            let (off_x, off_y) = (across - share * run.x, up - share * run.y);
-            *quad = (off_x * off_x + off_y * off_y).min((*quad).into()).into();
+/// Works out each pixel's opacity, and whether all are fully inked. Partner: `blend` in common.wgsl.
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
+fn bake(pieces: &[Ends], fill: &Coverage, pen: &Pen, opacities: &mut Coverage) -> bool {
+    // One instruction each, unlike `f32::min` and `clamp`.
+    let least = |a: f32, b: f32| if a < b { a } else { b };
+    let saturate = |a: f32| least(if a > 0.0 { a } else { 0.0 }, 1.0);
+    let (reach, mut nearest) = (pen.reach() as f32, [[1e9f32; TILE]; TILE]);
+    for &[from, to] in pieces {
+        let run = to - from;
+        let scaled = run / (run.length_squared() + 1e-12);
+        let across: [f32; TILE] = from_fn(|x| x as f32 + 0.5 - from.x);
+        let (first, last) = (least(from.y, to.y) - reach + 0.5, -least(-from.y, -to.y) + reach + 0.5);
+        for y in first as u8..(last as u8).min(TILE as u8) {
+            let (row, down) = (&mut nearest[usize::from(y)], f32::from(y) + 0.5 - from.y);
+            *row = from_fn(|x| {
+                let share = saturate(across[x] * scaled.x + down * scaled.y);
+                let (off_x, off_y) = (across[x] - share * run.x, down - share * run.y);
+                least(off_x * off_x + off_y * off_y, row[x])
+            });
         }
     }
+    let (strength, tint, mut is_solid) = (pen.strength() as f32, pen.fill as f32, true);
+    let pixels = nearest.as_flattened().iter().zip(fill.as_flattened());
+    for (opacity, (squared, &fill)) in opacities.as_flattened_mut().iter_mut().zip(pixels) {
+        let (ink, ground) = (saturate(reach - squared.sqrt()) * strength, f32::from(fill) * tint);
+        // Adding 2²³ rounds to a whole number, which is then in the lowest bits.
+        *opacity = (ground + (255.0 - ground) * ink + 8_388_608.0).to_bits() as u8;
+        is_solid &= ink == 1.0;
+    }
+    is_solid
 }

@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DVec2};
 use zeroset::document::{Document, View};
-use zeroset::math::{Graph, Interval, LANES, Op, Sym, Tape, Var};
+use zeroset::math::{Fold, Graph, Interval, Op, Sym, Tape, Taylor, Var};
 use zeroset::render::{Compile, Sheet, Studio, Target, shader_source};
 
 use crate::support::{GPU, around, cases, differing, document, picture, random_expression, read};
@@ -75,16 +75,89 @@ fn slopes_agree_with_finite_differences() {
 }
 
 #[test]
-fn lanes_agree_with_single_points() {
-    let mut rng = fastrand::Rng::with_seed(6);
-    for &op in Op::ALL {
-        let (tape, inputs) = (
-            Tape::plain(applied(&Graph::default(), op)),
-            [(); 2].map(|()| [(); LANES].map(|()| random_number(&mut rng))),
-        );
-        for (lane, value) in tape.values(inputs).into_iter().enumerate() {
-            assert_eq!(value.to_string(), tape.value(inputs.map(|input| input[lane])).to_string(), "{op:?}");
+fn batches_agree_with_single_points() {
+    let (mut rng, graph) = (fastrand::Rng::with_seed(6), Graph::default());
+    let [x, y, n] = [Var::X, Var::Y, Var::FIRST_BOUND].map(|var| graph.var(var));
+    let loops = [(Fold::Sum, x.number(7.0)), (Fold::Product, x.number(3.0)), (Fold::Sum, y.then(Op::Atan) * 9.0)]
+        .map(|(fold, last)| (n + x.then(Op::Atan)).fold(fold, Var::FIRST_BOUND, x.number(1.0), last));
+    for function in Op::ALL.iter().map(|&op| applied(&graph, op)).chain(loops).chain([x.with(Op::Less, y).select(x, y)])
+    {
+        let tape = Tape::of_plane(function);
+        for (count, largest) in [(1, 9.0), (37, 9.0), (150, 9.0), (150, 600.0), (150, 1e6), (70, 0.0)] {
+            let mut number = || if largest > 0.0 { largest * (2.0 * rng.f64() - 1.0) } else { random_number(&mut rng) };
+            let (points, mut seen) = (Vec::from_iter((0..count).map(|_| [number(), number()])), 0);
+            tape.duals(
+                count,
+                |index| points[index],
+                |index, dual| {
+                    let single = tape.dual(points[index]);
+                    for (a, b) in [dual.value, dual.slopes[0], dual.slopes[1]].into_iter().zip([
+                        single.value,
+                        single.slopes[0],
+                        single.slopes[1],
+                    ]) {
+                        let agrees = a.to_string() == b.to_string() || (a - b).abs() < 4e-15 * b.abs();
+                        assert!(agrees, "{:?} at {:?}: {a:e} for {b:e}", function.node(), points[index]);
+                    }
+                    seen += 1;
+                },
+            );
+            assert_eq!(seen, count);
         }
+    }
+}
+
+#[test]
+fn taylor_bounds_hold_for_finite_differences() {
+    const STEP: f64 = 0.02;
+    let (mut rng, graph) = (fastrand::Rng::with_seed(7), Graph::default());
+    let [x, y] = [Var::X, Var::Y].map(|var| graph.var(var));
+    let (u, v) = (x + 0.3 * y.square(), y - 0.2 * x * y);
+    for &op in Op::ALL {
+        let operands =
+            if op.arity() == 1 { vec![(u, u)] } else { vec![(u, v), (u, x.number(2.0)), (x.number(1.5), v)] };
+        let mut compared = 0;
+        for (a, b) in operands.into_iter().filter(|(_, b)| op != Op::Polygamma || b.constant().is_some()) {
+            let tape = Tape::plain(a.with(op, b));
+            for _ in 0..200 {
+                let centre = DVec2::new(rng.f64(), rng.f64()) * 6.0 - 3.0;
+                let inputs = [0, 1].map(|axis| {
+                    Taylor::linear(Interval::around(centre[axis], 2.0 * STEP), STEP * DVec2::AXES[axis], 0.0)
+                });
+                let bounds = tape.value(inputs);
+                if !bounds.is_smooth() {
+                    continue;
+                }
+                // A difference is an average of the derivative.
+                let difference = |orders: [usize; 2]| {
+                    let weights = orders.map(|order| {
+                        [
+                            [0.0, 0.0, 1.0, 0.0, 0.0],
+                            [0.0, 0.0, -1.0, 1.0, 0.0],
+                            [0.0, 1.0, -2.0, 1.0, 0.0],
+                            [0.0, -1.0, 3.0, -3.0, 1.0],
+                            [1.0, -4.0, 6.0, -4.0, 1.0],
+                        ][order]
+                    });
+                    let term = |i: usize, j: usize| {
+                        weights[0][i]
+                            * weights[1][j]
+                            * tape.value((centre + (DVec2::new(i as f64, j as f64) - 2.0) * STEP).to_array())
+                    };
+                    (0..25).map(|k| term(k % 5, k / 5)).sum::<f64>().abs()
+                        - 16.0 * bounds.error
+                        - 1e-12 * bounds.value.magnitude()
+                };
+                for order in 1..=4 {
+                    let found = DVec2::new(difference([order, 0]), difference([0, order]));
+                    assert!(found.cmple(bounds.derivatives(order)).all(), "{op:?} at {centre}, order {order}");
+                }
+                assert!(difference([2, 2]) <= bounds.mixed_derivative(), "{op:?} at {centre}");
+                assert!(difference([2, 0]) + difference([1, 1]) <= bounds.bend().x, "{op:?} at {centre}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 20, "{op:?} was compared {compared} times");
     }
 }
 

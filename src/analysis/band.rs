@@ -1,0 +1,124 @@
+//! Zeros too close together to tell apart, which make a solid band of ink.
+
+use std::f64::consts::TAU;
+
+use arrayvec::ArrayVec;
+use glam::DVec2;
+
+use super::sweep::{Content, Sweep};
+use super::{Cell, Enclosure, Probe, TILE};
+
+/// A wave with a period below this many pixels is drawn as the band that it swings through.
+const PERIOD: f64 = 0.5;
+
+/// A bit for each pixel of a cell, row by row. The rows and columns beyond its size are clear.
+pub type Pixels = [u32; TILE];
+
+/// The pixels that are set.
+pub fn each_pixel(pixels: Pixels, cell: Cell) -> impl Iterator<Item = Cell> {
+    places(pixels).map(move |(x, y)| Cell::square(cell.min + DVec2::new(x as f64, y as f64), 1.0))
+}
+
+fn places<const N: usize>(rows: [u32; N]) -> impl Iterator<Item = (usize, usize)> {
+    rows.into_iter().enumerate().flat_map(|(y, row)| {
+        let left = std::iter::successors(Some(row), |row| Some(row & row.wrapping_sub(1)));
+        left.take_while(|&row| row != 0).map(move |row| (row.trailing_zeros() as usize, y))
+    })
+}
+
+/// Lines through the centres of the pixels that are set.
+pub fn hatching(pixels: Pixels, cell: Cell) -> impl Iterator<Item = [DVec2; 2]> {
+    let [starts, ends] = [pixels.map(|row| row & !(row << 1)), pixels.map(|row| row & !(row >> 1))].map(places);
+    starts.zip(ends).map(move |ends| [ends.0, ends.1].map(|(x, y)| cell.min + DVec2::new(x as f64, y as f64) + 0.5))
+}
+
+pub fn all_pixels(cell: Cell) -> Pixels {
+    let size = cell.size() as usize;
+    std::array::from_fn(|y| if y < size { (1 << size) - 1 } else { 0 })
+}
+
+/// Where one fast wave takes the function through zero and back: the band's edges, and the pixels inside it.
+pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, Pixels)> {
+    let envelope = probe.tape.envelope(probe.chart.region(cell))?;
+    let (phase, size) = (Probe { tape: &envelope.phase, ..*probe }, cell.size());
+    let (bounds, middle) = (phase.taylor(cell)?, cell.centre());
+    let rates = DVec2::AXES.map(|axis| (phase.value(middle + 0.5 * axis) - phase.value(middle - 0.5 * axis)).abs());
+    let least = (DVec2::from(rates) - 0.5 * size * bounds.bend() - 2.0 * bounds.error).max(DVec2::ZERO);
+    (least.length() * PERIOD > TAU).then_some(())?;
+
+    let (mut edges, mut inside) = (Vec::new(), [0; TILE]);
+    for tape in &envelope.extremes {
+        // Where an extreme only just reaches zero, the wave may be elsewhere in its swing.
+        let (extreme, edge_count, mut is_plain, mut is_negative) = (Probe { tape, ..*probe }, edges.len(), true, false);
+        let range = tape.value(probe.chart.region(cell));
+        if range.contains(0.0) {
+            Sweep::plan(&extreme, cell).filter(|sweep| sweep.pace() < 0.5)?.run(|_, content| match content {
+                Content::Arc(arc) => {
+                    edges.extend(arc.pieces());
+                    is_negative = arc.is_negative;
+                }
+                _ => is_plain = false,
+            });
+            is_plain.then_some(())?;
+        }
+        if edges.len() > edge_count {
+            let side = size as usize;
+            let centre = |index: usize| cell.min + DVec2::new((index % side) as f64, (index / side) as f64) + 0.5;
+            extreme.values(side * side, centre, |index, value| {
+                inside[index / side] ^= u32::from(value < 0.0) << (index % side)
+            });
+        } else if is_negative || range.hi < 0.0 {
+            inside.iter_mut().zip(all_pixels(cell)).for_each(|(row, all)| *row ^= all);
+        }
+    }
+    Some((edges, inside))
+}
+
+/// What samples prove about a cell in which the function is continuous and swings several times in a pixel.
+pub struct Sampled {
+    /// The pixels that hold a zero.
+    pub proven: Pixels,
+    /// Those of them whose neighbours all hold one too.
+    pub surrounded: Pixels,
+}
+
+/// Nothing, if too few pixels show both signs.
+pub fn sampled(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Sampled> {
+    /// With a ring of neighbours.
+    const SIDE: usize = TILE + 2;
+    let (side, origin) = (cell.size() as usize + 2, cell.min - 1.0);
+    let noise = enclosure.centre.width().min(1e-6 * enclosure.value.width());
+    // Off the regular lattice, so that no frequency passes unseen.
+    let scattered = |index: usize| {
+        let shares = [0xC13F_A9A9u32, 0x91E1_0DA5].map(|step| step.wrapping_mul((index * index + 1) as u32));
+        glam::UVec2::from(shares).as_dvec2() / 2f64.powi(32)
+    };
+    let mut signs = [[0u32; SIDE]; 2];
+    let mut open: ArrayVec<(usize, usize), { SIDE * SIDE }> =
+        (0..side).flat_map(|y| (0..side).map(move |x| (x, y))).collect();
+    for (round, shift) in [2, 2, 3, 4].into_iter().enumerate() {
+        let place = |index: usize| {
+            let (x, y) = open[index >> shift];
+            origin + DVec2::new(x as f64, y as f64) + scattered(index + 4099 * round)
+        };
+        probe.values(open.len() << shift, place, |index, value| {
+            let (x, y) = open[index >> shift];
+            signs[0][y] |= u32::from(value < -noise) << x;
+            signs[1][y] |= u32::from(value > noise) << x;
+        });
+        let count = open.len();
+        open.retain(|(x, y)| (signs[0][*y] & signs[1][*y]) >> *x & 1 == 0);
+        // Those that are left may well hold no zero.
+        match open.len() * 4 > count * 3 {
+            true if round == 0 => return None,
+            true => break,
+            false => {}
+        }
+    }
+    let (both, all) = (|y: usize| signs[0][y] & signs[1][y], all_pixels(cell));
+    let thrice = |row: u32| row & row >> 1 & row >> 2;
+    Some(Sampled {
+        proven: std::array::from_fn(|y| both(y + 1) >> 1 & all[y]),
+        surrounded: std::array::from_fn(|y| thrice(both(y) & both(y + 1) & both(y + 2)) & all[y]),
+    })
+}
