@@ -19,6 +19,7 @@ mod probe;
 mod rough;
 mod search;
 mod smooth;
+mod spline;
 mod survey;
 mod sweep;
 mod term;

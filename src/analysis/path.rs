@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::{Cell, Chart, Doubt, Effort, simplified};
+use super::{Cell, Chart, Doubt, Effort, spline};
 use crate::math::{Interval, split};
 use crate::scene::{Path, PathKind};
 
@@ -12,7 +12,9 @@ const SAG: f64 = 0.08;
 /// In a column this narrow, only the heights that a graph reaches matter.
 const COLUMN: f64 = 0.25;
 /// A span that needs more even steps than this is split instead.
-const MAX_STEPS: f64 = 48.0;
+const MAX_STEPS: f64 = 255.0;
+/// A graph that needs more steps than this for each pixel is drawn by columns.
+const DENSEST: f64 = 64.0;
 /// Bounds the memory that one curve takes.
 const MAX_CHORDS: usize = 4_000_000;
 /// A point whose rounding error may exceed this many pixels is noise.
@@ -43,7 +45,7 @@ pub fn follow(path: &Path, chart: &Chart, window: Cell, effort: &Effort) -> Vec<
     // Costly formulas are shared out more finely.
     let cost: f64 = path.coordinates.iter().map(|tape| tape.cost()).sum();
     let mut cuts = vec![range.lo, range.hi];
-    for _ in 0..if cost > 100.0 { 7 } else { 4 } {
+    for _ in 0..if cost > 3000.0 { 7 } else { 5 } {
         cuts = cuts
             .windows(2)
             .flat_map(|ends| [Some(ends[0]), split(ends[0], ends[1])])
@@ -111,8 +113,6 @@ struct Bounds {
     place: [Interval; 2],
     /// The velocity times the length of the span.
     travel: [Interval; 2],
-    /// A limit on the acceleration times the squared length of the span.
-    bend: DVec2,
 }
 
 impl Bounds {
@@ -155,8 +155,7 @@ impl Follower<'_> {
     /// Nothing, if the curve misses the window.
     fn bounds(&mut self, [a, b]: [Sample; 2]) -> Option<Bounds> {
         self.work += 1;
-        let mut bounds =
-            Bounds { place: [Interval::UNKNOWN; 2], travel: [Interval::UNKNOWN; 2], bend: DVec2::INFINITY };
+        let mut bounds = Bounds { place: [Interval::UNKNOWN; 2], travel: [Interval::UNKNOWN; 2] };
         for axis in 0..2 {
             let is_seen = |place: Interval| {
                 !place.is_empty() && place.lo <= self.window.max[axis] && place.hi >= self.window.min[axis]
@@ -173,10 +172,6 @@ impl Follower<'_> {
                     place = place.narrowed(ends.widened(overshoot.min(0.5 * travel.magnitude())));
                 }
                 bounds.travel[axis] = travel;
-                if dual.slopes.iter().all(|slope| slope.is_unbroken()) && !self.chart.log[axis] {
-                    bounds.bend[axis] =
-                        dual.slopes[1].magnitude() * (b.t - a.t) / self.chart.step()[axis].abs() * (b.t - a.t);
-                }
             }
             bounds.place[axis] = Some(place).filter(|&place| is_seen(place))?;
         }
@@ -256,23 +251,18 @@ impl Follower<'_> {
         }
     }
 
-    /// Draws a continuous span if it is straight, or bends little enough for a few even steps.
+    /// Draws a continuous span if it is straight, or smooth enough for one batch of samples.
     fn draw_smoothly(&mut self, [a, b]: [Sample; 2], bounds: &Bounds) -> bool {
         if is_straight([a, b], bounds) {
             self.chord([a, b]);
             return true;
         }
-        // A chord is within an eighth of the bend.
-        let steps = (bounds.bend.length() / (8.0 * 0.5 * SAG)).sqrt().ceil();
-        let is_gentle = steps <= MAX_STEPS && a.pixel.abs().max(b.pixel.abs()).max_element() < 1e6 && self.blur(a).1;
-        if is_gentle {
-            let inner = (1..steps as u32).map(|step| self.sample(a.t + (b.t - a.t) * f64::from(step) / steps));
-            let samples: Vec<Sample> = [a].into_iter().chain(inner).chain([b]).collect();
-            simplified(&samples, |sample| sample.pixel, 0.4 * SAG)
-                .windows(2)
-                .for_each(|ends| self.chord([ends[0], ends[1]]));
-        }
-        is_gentle
+        let across =
+            if self.path.kind == PathKind::Parametric { f64::INFINITY } else { bounds.place[1 - self.up()].width() };
+        let chords = spline::steps_needed(self.path, self.chart, Interval::new(a.t, b.t))
+            .filter(|&steps| steps <= MAX_STEPS.min(8.0 + DENSEST * across))
+            .and_then(|steps| spline::chords(self.path, self.chart, self.window, [a, b], steps as usize));
+        chords.map(|chords| self.events.extend(chords.into_iter().map(Event::Chord))).is_some()
     }
 
     fn halve(&mut self, ends @ [a, b]: [Sample; 2], bounds: &Bounds, is_joined: bool) {

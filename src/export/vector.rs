@@ -1,6 +1,5 @@
 //! SVG. Curves and regions are paths, labels are text, and only colour maps are bitmaps.
 
-use std::convert::identity;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -170,7 +169,7 @@ fn append_fill(svg: &mut svg::Document, borders: &contour::Borders, fineness: f6
     let mut data = String::new();
     for border in &borders.loops {
         let closed = [border.as_slice(), &border[..1]].concat();
-        paths::write_line(&mut data, &simplified(&closed, identity, TOLERANCE * fineness), fineness, true);
+        paths::write_line(&mut data, &simplified(&closed, TOLERANCE * fineness), fineness, true);
     }
     if !data.is_empty() {
         svg.append(painted(Path::new().set("d", data).set("fill-rule", "evenodd"), "fill", color));
@@ -194,12 +193,7 @@ fn append_stroke(svg: &mut svg::Document, (pen, pieces): (render::Pen, Vec<Piece
         }
     }
     for line in paths::chained(&inked) {
-        paths::write_line(
-            &mut data,
-            &simplified(&line, identity, TOLERANCE * fineness),
-            fineness,
-            paths::is_closed(&line),
-        );
+        paths::write_line(&mut data, &simplified(&line, TOLERANCE * fineness), fineness, paths::is_closed(&line));
     }
     if !data.is_empty() {
         let path = Path::new().set("d", data).set("fill", "none").set("stroke-width", (pen.width / fineness) as f32);

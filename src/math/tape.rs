@@ -112,9 +112,9 @@ impl Tape {
         Self::compile([value, value.slope(Var::X), value.slope(Var::Y)], [Var::X, Var::Y])
     }
 
-    /// A function of its first input alone. Its slopes are the first and second derivatives.
+    /// A function of its first input alone. Both of its slopes are the derivative.
     pub fn of_one(value: Sym<'_>, var: Var) -> Self {
-        Self::compile([value, value.slope(var), value.slope(var).slope(var)], [var, var])
+        Self::compile([value, value.slope(var), value.slope(var)], [var, var])
     }
 
     /// A function of x and y whose slopes are not needed.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::gpu::Purpose;
 use super::layer::{Layer, Shaded};
 use super::sheet::CAPACITY;
-use super::stroke::{BARE, Strokes, stroke};
+use super::stroke::{Ground, Strokes, stroke};
 use super::{ColorScale, Compile, Gpu, Pen, field, shape, wgsl};
 use crate::analysis::{self, Cell, Chart, Doubt, Effort, Piece, Setting, Term, Wanted};
 use crate::document::{ColorMap, Dash, Document, Row, RowId, Style};
@@ -280,10 +280,8 @@ impl Job<'_> {
                 pieces.iter().for_each(|&piece| strokes.add(piece));
                 strokes
             };
-            let strokes: Vec<Strokes> = pieces.par_chunks(4096).map(bin).collect();
-            // Millions of pieces take seconds to stroke, so time is checked between tiles.
-            let is_long = pieces.len() > 100_000;
-            stroke(&mut layer, &Vec::from_iter(&strokes), |_| (!(is_long && self.effort.is_spent())).then_some(&BARE));
+            let strokes: Vec<Strokes> = pieces.par_chunks(1024).map(bin).collect();
+            stroke(&mut layer, &Vec::from_iter(&strokes), &Ground::Bare, self.effort);
             layers.push(layer);
         }
         let (canvas, doubt) = (self.canvas, self.effort.doubt());

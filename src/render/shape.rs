@@ -9,7 +9,7 @@ use super::gpu::Purpose;
 use super::layer::{Kind, Layer};
 use super::picture::Job;
 use super::single;
-use super::stroke::{BARE, Strokes, stroke};
+use super::stroke::{Ground, Strokes, stroke};
 use crate::analysis::{self, Cell, Coverage, Piece, Setting, TILE, Term, Test, Wanted};
 use crate::math::Tape;
 use crate::scene::{Shape, Signs};
@@ -69,14 +69,25 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
         }
     }
     let is_shaded = |test: &Test<'_>| batches[&address(test.probe.tape)].is_some();
-    let mut is_rough = Tiles::new(window, false);
-    for block in &survey.blocks {
-        let unshaded = block.gentle.iter().filter(|(_, test, _)| !is_shaded(test)).map(|(tile, ..)| tile);
-        block.searched.iter().map(|(tile, _)| tile).chain(unshaded).for_each(|&tile| is_rough.set(tile, true));
-    }
-    if !is_rough.values.contains(&true) {
+    let counts = window.tiles();
+    let place = |tile: IVec2| {
+        Some((tile - window.min.as_ivec2()) / TILE as i32)
+            .filter(|place| place.min_element() >= 0 && place.cmplt(counts).all())
+    };
+    let index = |tile: IVec2| place(tile).map(|place| (place.y * counts.x + place.x) as usize);
+    let mut rough = survey
+        .blocks
+        .iter()
+        .flat_map(|block| {
+            let unshaded = block.gentle.iter().filter(|(_, test, _)| !is_shaded(test)).map(|(tile, ..)| *tile);
+            block.searched.iter().map(|(tile, _)| *tile).chain(unshaded).filter_map(index)
+        })
+        .peekable();
+    if rough.peek().is_none() {
         return layer;
     }
+    let mut is_rough = vec![false; counts.element_product() as usize];
+    rough.for_each(|index| is_rough[index] = true);
 
     // A rough tile also needs the pieces that reach into it from its neighbours.
     let rings = if wanted.outline { (reach / TILE as f64).ceil() as i32 } else { 0 };
@@ -86,46 +97,18 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
             if !is_shaded(&test) {
                 let fill = block.search(&Term::Test(test), tile, wanted, setting);
                 block.searched.push((tile, fill));
-            } else if offsets().any(|offset| is_rough.get(tile + offset) == Some(true)) {
+            } else if offsets().any(|offset| index(tile + offset).is_some_and(|index| is_rough[index])) {
                 block.search(&Term::Test(test), tile, Wanted { fill: false, ..wanted }, setting);
             }
         }
     });
-    let mut grounds = Tiles::new(window, None);
+    let mut rows = vec![Vec::new(); counts.y as usize];
     for (tile, fill) in survey.blocks.iter().flat_map(|block| &block.searched) {
-        grounds.set(*tile, Some(fill.as_deref().unwrap_or(&BARE)));
+        place(*tile).into_iter().for_each(|place| rows[place.y as usize].push((place.x, fill.as_deref())));
     }
     let strokes: Vec<&Strokes> = survey.blocks.iter().map(|block| &block.strokes).collect();
-    stroke(&mut layer, &strokes, |tile| grounds.get(tile).flatten());
+    stroke(&mut layer, &strokes, &Ground::Listed(rows), setting.effort);
     layer
-}
-
-/// A value for each tile of a window, by its top left pixel.
-struct Tiles<T> {
-    corner: IVec2,
-    counts: IVec2,
-    values: Vec<T>,
-}
-
-impl<T: Copy> Tiles<T> {
-    fn new(window: Cell, value: T) -> Self {
-        let counts = window.tiles();
-        Self { corner: window.min.as_ivec2(), counts, values: vec![value; counts.element_product() as usize] }
-    }
-
-    fn index(&self, tile: IVec2) -> Option<usize> {
-        let place = (tile - self.corner) / TILE as i32;
-        (place.min_element() >= 0 && place.cmplt(self.counts).all())
-            .then(|| (place.y * self.counts.x + place.x) as usize)
-    }
-
-    fn get(&self, tile: IVec2) -> Option<T> {
-        self.index(tile).map(|index| self.values[index])
-    }
-
-    fn set(&mut self, tile: IVec2, value: T) {
-        self.index(tile).into_iter().for_each(|index| self.values[index] = value);
-    }
 }
 
 /// The gradient's length, if a shader's Newton step finds the edge everywhere in the cell.

@@ -10,13 +10,10 @@ use rayon::prelude::*;
 
 use super::Pen;
 use super::layer::{Kind, Layer};
-use crate::analysis::{Cell, Coverage, Piece, TILE};
+use crate::analysis::{Cell, Coverage, Effort, Piece, TILE};
 
 const PIECES_IN_SHADER: usize = 8;
 const SIDE: f32 = TILE as f32;
-
-/// The ground of a tile that has no fill.
-pub static BARE: Coverage = [[0; TILE]; TILE];
 
 /// From the window's top left.
 type Ends = [Vec2; 2];
@@ -80,8 +77,15 @@ impl Strokes {
     }
 }
 
-/// Adds every tile of the window that has ink or a fill. A tile without a `ground` is drawn by something else.
-pub fn stroke<'a>(layer: &mut Layer, strokes: &[&Strokes], ground: impl Fn(IVec2) -> Option<&'a Coverage> + Sync) {
+/// Which tiles to draw.
+pub enum Ground<'a> {
+    /// All that have ink.
+    Bare,
+    /// For each row, the columns that nothing else draws, with their fills.
+    Listed(Vec<Vec<(i32, Option<&'a Coverage>)>>),
+}
+
+pub fn stroke(layer: &mut Layer, strokes: &[&Strokes], ground: &Ground<'_>, effort: &Effort) {
     let (window, pen) = (layer.window, layer.pen);
     let (reach, tiles) = (pen.reach() as f32, window.tiles());
     let band = |(columns, near): &mut (Bins, Vec<Ends>), row: i32| {
@@ -94,28 +98,45 @@ pub fn stroke<'a>(layer: &mut Layer, strokes: &[&Strokes], ground: impl Fn(IVec2
             columns.add(spanned(a, b, reach), ends);
         }
         let mut part = Layer::new(window, pen);
-        for column in 0..tiles.x {
+        let mut add = |column: i32, fill: Option<&Coverage>| {
             let offset = IVec2::new(column, row) * TILE as i32;
-            if let Some(fill) = ground(window.min.as_ivec2() + offset) {
-                near.clear();
-                near.extend(columns.get(column as usize).map(|ends| ends.map(|end| end - offset.as_vec2())));
-                if !(near.is_empty() && std::ptr::eq(fill, &BARE)) {
-                    add_tile(&mut part, Cell::square(window.min + offset.as_dvec2(), TILE as f64), near, fill);
-                }
+            near.clear();
+            near.extend(columns.get(column as usize).map(|ends| ends.map(|end| end - offset.as_vec2())));
+            // Millions of pieces take seconds to stroke.
+            if near.len() < 100 || !effort.is_spent() {
+                add_tile(&mut part, Cell::square(window.min + offset.as_dvec2(), TILE as f64), near, fill);
+            }
+        };
+        match ground {
+            Ground::Bare => (0..tiles.x)
+                .zip(&columns.lasts)
+                .filter(|(_, last)| **last > 0)
+                .for_each(|(column, _)| add(column, None)),
+            Ground::Listed(rows) => {
+                let mut listed = rows[row as usize].clone();
+                listed.sort_unstable_by_key(|(column, _)| *column);
+                listed.into_iter().for_each(|(column, fill)| add(column, fill));
             }
         }
         part
     };
-    let count: usize = strokes.iter().map(|strokes| strokes.rows.entries.len()).sum();
-    let least = if count < 2000 { tiles.y as usize } else { 1 };
-    let parts: Vec<Layer> = (0..tiles.y).into_par_iter().with_min_len(least).map_init(Default::default, band).collect();
+    let rows: Vec<i32> =
+        (0..tiles.y).filter(|&row| !matches!(ground, Ground::Listed(rows) if rows[row as usize].is_empty())).collect();
+    let least = match ground {
+        Ground::Listed(listed) if listed.iter().map(Vec::len).sum::<usize>() < 100 => rows.len().max(1),
+        Ground::Bare if strokes.iter().map(|strokes| strokes.rows.entries.len()).sum::<usize>() < 500 => {
+            rows.len().max(1)
+        }
+        _ => 1,
+    };
+    let parts: Vec<Layer> = rows.into_par_iter().with_min_len(least).map_init(Default::default, band).collect();
     parts.into_iter().for_each(|part| layer.append(part));
 }
 
 /// The pieces count from the tile's top left.
-fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: &Coverage) {
-    let level = fill[0][0];
-    if pieces.len() <= PIECES_IN_SHADER && (std::ptr::eq(fill, &BARE) || *fill == [[level; TILE]; TILE]) {
+fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: Option<&Coverage>) {
+    let level = fill.map_or(0, |fill| fill[0][0]);
+    if pieces.len() <= PIECES_IN_SHADER && fill.is_none_or(|fill| *fill == [[level; TILE]; TILE]) {
         let around = Cell::square(DVec2::ZERO, TILE as f64).grown(layer.pen.reach());
         let clipped = pieces.iter().filter_map(|[from, to]| around.clip(from.as_dvec2(), to.as_dvec2()));
         let words: arrayvec::ArrayVec<u32, { 2 * PIECES_IN_SHADER }> =
@@ -126,13 +147,33 @@ fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: &Coverage) {
             count => layer.add(Kind::Stroked, tile, [count as u16, level.into()], &words),
         };
     }
-    let (mut opacities, pen) = (BARE, layer.pen);
-    if bake(pieces, fill, &pen, &mut opacities) {
+    let (mut opacities, pen) = (Coverage::default(), layer.pen);
+    if is_hatched(pieces, pen.reach() as f32) || bake(pieces, fill.unwrap_or(&[[0; TILE]; TILE]), &pen, &mut opacities)
+    {
         return layer.add(Kind::Even, tile, [255, 0], &[]);
     }
     let words: [u32; TILE * TILE / 4] =
         from_fn(|word| u32::from_le_bytes(opacities.as_flattened().as_chunks().0[word]));
     layer.add(Kind::Baked, tile, [0; 2], &words);
+}
+
+/// Whether pieces that run right across the tile fully ink all of its rows, or all of its columns.
+fn is_hatched(pieces: &[Ends], reach: f32) -> bool {
+    let inked = |along: usize| {
+        let (across, mut lines) = (1 - along, 0u32);
+        for &[from, to] in
+            pieces.iter().filter(|[from, to]| from.min(*to)[along] <= 0.5 && from.max(*to)[along] >= SIDE - 0.5)
+        {
+            let slope = (to - from)[across] / (to - from)[along];
+            let (middle, spare) =
+                (from[across] + (0.5 * SIDE - from[along]) * slope, reach - 1.0 - 0.5 * SIDE * slope.abs());
+            // The lines whose centres lie before a place.
+            let before = |place: f32| (1u32 << ((place + 0.5) as u8).min(TILE as u8)) - 1;
+            lines |= before(middle + spare) & !before(middle - spare);
+        }
+        lines.count_ones() as usize == TILE
+    };
+    inked(0) || inked(1)
 }
 
 /// Partner: `piece` in tiles.wgsl.
