@@ -6,7 +6,8 @@ use arrayvec::ArrayVec;
 use glam::DVec2;
 
 use super::sweep::{Content, Sweep};
-use super::{Cell, Enclosure, Probe, TILE};
+use super::{Cell, Enclosure, Probe, TILE, Term, Test, set_bits};
+use crate::scene::Signs;
 
 /// A wave with a period below this many pixels is drawn as the band that it swings through.
 const PERIOD: f64 = 0.5;
@@ -20,10 +21,7 @@ pub fn each_pixel(pixels: Pixels, cell: Cell) -> impl Iterator<Item = Cell> {
 }
 
 fn places<const N: usize>(rows: [u32; N]) -> impl Iterator<Item = (usize, usize)> {
-    rows.into_iter().enumerate().flat_map(|(y, row)| {
-        let left = std::iter::successors(Some(row), |row| Some(row & row.wrapping_sub(1)));
-        left.take_while(|&row| row != 0).map(move |row| (row.trailing_zeros() as usize, y))
-    })
+    rows.into_iter().enumerate().flat_map(|(y, row)| set_bits(row).map(move |x| (x, y)))
 }
 
 /// Lines through the centres of the pixels that are set.
@@ -40,7 +38,7 @@ pub fn all_pixels(cell: Cell) -> Pixels {
 /// Where one fast wave takes the function through zero and back: the band's edges, and the pixels inside it.
 pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, Pixels)> {
     let envelope = probe.tape.envelope(probe.chart.region(cell))?;
-    let (phase, size) = (Probe { tape: &envelope.phase, ..*probe }, cell.size());
+    let (phase, size) = (Probe { tape: envelope.phase, ..*probe }, cell.size());
     let (bounds, middle) = (phase.taylor(cell)?, cell.centre());
     let rates = DVec2::AXES.map(|axis| (phase.value(middle + 0.5 * axis) - phase.value(middle - 0.5 * axis)).abs());
     let least = (DVec2::from(rates) - 0.5 * size * bounds.bend() - 2.0 * bounds.error).max(DVec2::ZERO);
@@ -49,14 +47,14 @@ pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, 
     let (mut edges, mut inside) = (Vec::new(), [0; TILE]);
     for tape in &envelope.extremes {
         // Where an extreme only just reaches zero, the wave may be elsewhere in its swing.
-        let (extreme, edge_count, mut is_plain, mut is_negative) = (Probe { tape, ..*probe }, edges.len(), true, false);
-        let range = tape.value(probe.chart.region(cell));
-        if range.contains(0.0) {
-            Sweep::plan(&extreme, cell).filter(|sweep| sweep.pace() < 0.5)?.run(|_, content| match content {
-                Content::Arc(arc) => {
-                    edges.extend(arc.pieces());
-                    is_negative = arc.is_negative;
-                }
+        let (extreme, edge_count, mut is_plain) = (Probe { tape, ..*probe }, edges.len(), true);
+        let enclosure = extreme.enclose(cell);
+        let mut is_negative = enclosure.value.hi < 0.0;
+        if enclosure.value.contains(0.0) {
+            let term = Term::Test(Test { probe: extreme, holds: Signs::NEGATIVE, outlined: true, enclosure });
+            Sweep::plan(&term, cell).filter(|sweep| sweep.pace() < 0.5)?.run(|_, content| match content {
+                Content::Even(truth) => is_negative = truth,
+                Content::Arc(arc, ..) => edges.extend(arc.pieces()),
                 _ => is_plain = false,
             });
             is_plain.then_some(())?;
@@ -67,7 +65,7 @@ pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, 
             extreme.values(side * side, centre, |index, value| {
                 inside[index / side] ^= u32::from(value < 0.0) << (index % side)
             });
-        } else if is_negative || range.hi < 0.0 {
+        } else if is_negative {
             inside.iter_mut().zip(all_pixels(cell)).for_each(|(row, all)| *row ^= all);
         }
     }

@@ -5,6 +5,7 @@ mod band;
 mod chart;
 mod copies;
 mod coverage;
+mod crossing;
 mod curve;
 mod effort;
 mod exact;
@@ -23,6 +24,7 @@ mod spline;
 mod survey;
 mod sweep;
 mod term;
+mod truth;
 
 use glam::DVec2;
 
@@ -41,6 +43,16 @@ pub use probe::{Enclosure, Probe, direction};
 pub use search::{Wanted, find};
 pub use survey::{TILE, cull, outline_of};
 pub use term::{Setting, Term, Test};
+
+/// The places of a number's set bits, lowest first.
+#[inline]
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(place)
+    })
+}
 
 /// A straight piece of a curve in pixel space, or a point if its ends are equal.
 #[derive(Clone, Copy, Debug, PartialEq)]

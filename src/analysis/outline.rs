@@ -46,6 +46,12 @@ impl Test<'_> {
         (self.has_edge() && self.holds.decide(sides | Signs::ZERO).is_none()).then(|| !self.holds.meets(Signs::ZERO))
     }
 
+    /// Like `edge`, for a plain crossing in a term that is true where this function has the signs `holds`.
+    #[inline]
+    pub fn edge_where(&self, holds: Signs) -> Option<bool> {
+        (self.outlined && holds.decide(Signs::DEFINED).is_none()).then(|| !holds.meets(Signs::ZERO))
+    }
+
     /// The piece of outline that a zero makes when nothing else is undecided.
     pub fn piece(&self, find: Find) -> Option<Piece> {
         self.edge(find.sides).map(|dashed| Piece { ends: find.ends, dashed })

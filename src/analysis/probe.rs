@@ -55,6 +55,11 @@ pub fn direction(vector: DVec2) -> (DVec2, f64) {
 const GENERIC: [DVec2; 3] = [DVec2::new(0.137, 0.719), DVec2::new(0.853, 0.591), DVec2::new(0.431, 0.173)];
 
 impl Probe<'_> {
+    /// Whether it is the very same function, in the same place.
+    pub fn is(&self, other: &Probe<'_>) -> bool {
+        std::ptr::eq(self.tape, other.tape) && self.chart == other.chart
+    }
+
     #[inline]
     pub fn value(&self, pixel: DVec2) -> f64 {
         self.tape.value(self.chart.point(pixel).to_array())

@@ -58,7 +58,8 @@ impl Search<'_> {
                 self.pieces.extend(lines.map(|ends| Piece { ends, dashed: false }))
             }
             Term::Copies(copies) if cell.size() == TILE as f64 && self.stamp(copies, cell) => {}
-            Term::Test(test) if self.settle(test, cell) => {}
+            Term::Test(test) if self.settle(term, test, cell) => {}
+            Term::Logic(..) if cell.size() > 1.0 && self.sweep(term, term, cell) => {}
             _ if cell.size() > 1.0 => cell.quarters().into_iter().for_each(|quarter| self.visit(term, quarter)),
             _ => {
                 if self.wanted.fill {
@@ -72,18 +73,22 @@ impl Search<'_> {
     }
 
     /// Deals with a whole cell at once, if its one undecided function allows that.
-    fn settle(&mut self, test: &Test<'_>, cell: Cell) -> bool {
+    fn settle(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
         let (probe, enclosure) = (&test.probe, &test.enclosure);
-        if smooth::trace(probe, cell, enclosure, |arc| self.add_arc(test, arc, cell)).is_some() {
+        if smooth::trace(probe, cell, enclosure, |arc| self.add_arc(arc, test, test.holds, cell)).is_some() {
             return true;
         }
-        let plan = (enclosure.is_smooth() && cell.size() >= 1.0).then(|| Sweep::plan(probe, cell)).flatten();
-        // Samples far closer than a pixel are too dear to take where a band will do.
-        let is_dense = enclosure.may_oscillate(1.0) && plan.as_ref().is_none_or(|sweep| sweep.unit < 0.5);
-        if is_dense && cell.size() >= 4.0 && (self.add_envelope(test, cell) || self.add_sampled(test, cell)) {
+        let plan = (cell.size() >= 1.0).then(|| Sweep::plan(term, cell)).flatten();
+        let unit = plan.as_ref().map_or(0.0, |sweep| sweep.unit);
+        if unit < 1.0 && cell.size() > 1.0 && self.add_branches(term, test, cell) {
             return true;
-        } else if let Some(sweep) = plan.filter(|sweep| sweep.unit < cell.size()) {
-            self.add_swept(test, &sweep, cell);
+        }
+        // Samples far closer than a pixel are too dear to take where a band will do.
+        let is_dense = unit < 0.5 && cell.size() >= 4.0 && enclosure.may_oscillate(1.0);
+        if is_dense && (self.add_envelope(term, test, cell) || self.add_sampled(term, test, cell)) {
+            return true;
+        } else if let Some(sweep) = plan.filter(|_| unit < cell.size()) {
+            self.add_swept(&sweep, term, term, cell);
             return true;
         }
         let is_beyond_f64 =
@@ -98,35 +103,55 @@ impl Search<'_> {
         is_lost
     }
 
-    fn add_swept(&mut self, test: &Test<'_>, sweep: &Sweep<'_>, cell: Cell) {
-        let (term, wanted) = (Term::Test(test.clone()), self.wanted);
-        if sweep.unit < 1.0 {
-            self.cover_by_samples(test, band::all_pixels(cell), cell);
+    /// A pole just outside the cell makes the function as hard to follow as one inside.
+    fn add_branches(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
+        let around = cell.grown(if test.enclosure.is_smooth() { 3.0 } else { 0.0 });
+        let Some(branches) = test.probe.tape.branches(test.probe.chart.region(around)) else { return false };
+        match test.by_branches(&branches).within(cell, self.setting) {
+            Term::Known(truth) => self.cover(cell, f64::from(truth)),
+            smooth => return self.sweep(&smooth, term, cell),
         }
-        self.wanted.fill &= sweep.unit == 1.0 && test.holds != Signs::ZERO;
+        true
+    }
+
+    fn sweep(&mut self, swept: &Term<'_>, term: &Term<'_>, cell: Cell) -> bool {
+        Sweep::plan(swept, cell)
+            .filter(|sweep| sweep.unit >= 0.5)
+            .map(|sweep| self.add_swept(&sweep, swept, term, cell))
+            .is_some()
+    }
+
+    /// What is `swept` stands in for the `term`, which decides where the sweep is unsure.
+    fn add_swept(&mut self, sweep: &Sweep<'_>, swept: &Term<'_>, term: &Term<'_>, cell: Cell) {
+        let wanted = self.wanted;
+        if sweep.unit < 1.0 {
+            self.cover_by_samples(swept, band::all_pixels(cell), cell);
+            self.wanted.fill = false;
+        }
         if self.wanted.fill || self.wanted.outline {
             sweep.run(|square, content| match content {
-                Content::Arc(arc) => self.add_arc(test, &arc, square),
+                Content::Even(truth) => self.cover(square, f64::from(truth)),
+                Content::Arc(arc, test, holds) => self.add_arc(&arc, test, holds, square),
                 Content::Knot(pieces) => {
-                    self.add_crossings(test, pieces.iter().copied());
+                    self.pieces.extend(pieces.iter().filter(|_| self.wanted.outline));
                     if self.wanted.fill {
-                        self.fill.cover(square, term.coverage(square));
+                        self.fill.cover(square, swept.coverage(square));
                     }
                 }
-                Content::Unsure => self.visit(&term, square),
+                Content::Unsure => self.visit(term, square),
             });
         }
         self.wanted = wanted;
     }
 
-    fn add_envelope(&mut self, test: &Test<'_>, cell: Cell) -> bool {
+    fn add_envelope(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
         let Some((edges, inside)) = band::swung_through(&test.probe, cell) else { return false };
         self.add_band(test, edges.into_iter().chain(band::hatching(inside, cell)));
-        self.cover_by_samples(test, band::all_pixels(cell), cell);
+        self.cover_by_samples(term, band::all_pixels(cell), cell);
         true
     }
 
-    fn add_sampled(&mut self, test: &Test<'_>, cell: Cell) -> bool {
+    fn add_sampled(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
         let Some(Sampled { proven, surrounded }) = band::sampled(&test.probe, cell, &test.enclosure) else {
             return false;
         };
@@ -134,15 +159,14 @@ impl Search<'_> {
         let mut solid = surrounded;
         // The edge of the band is placed more exactly, where that can be done.
         for pixel in band::each_pixel(without(proven, surrounded), cell) {
-            match Sweep::plan(&test.probe, pixel) {
-                Some(sweep) => self.add_swept(test, &sweep, pixel),
+            match Sweep::plan(term, pixel) {
+                Some(sweep) => self.add_swept(&sweep, term, term, pixel),
                 None => solid[(pixel.min - cell.min).y as usize] |= 1 << (pixel.min - cell.min).x as u32,
             }
         }
         self.add_band(test, band::hatching(solid, cell));
-        self.cover_by_samples(test, solid, cell);
-        let term = Term::Test(test.clone());
-        band::each_pixel(without(band::all_pixels(cell), proven), cell).for_each(|pixel| self.visit(&term, pixel));
+        self.cover_by_samples(term, solid, cell);
+        band::each_pixel(without(band::all_pixels(cell), proven), cell).for_each(|pixel| self.visit(term, pixel));
         true
     }
 
@@ -154,17 +178,12 @@ impl Search<'_> {
     }
 
     #[inline]
-    fn add_arc(&mut self, test: &Test<'_>, arc: &Arc<'_>, cell: Cell) {
-        self.add_crossings(test, arc.pieces());
-        if self.wanted.fill {
-            self.fill.cover_beside(arc, cell, test.holds);
+    fn add_arc(&mut self, arc: &Arc<'_>, test: &Test<'_>, holds: Signs, cell: Cell) {
+        if let Some(dashed) = test.edge_where(holds).filter(|_| self.wanted.outline) {
+            self.pieces.extend(arc.pieces().map(|ends| Piece { ends, dashed }));
         }
-    }
-
-    #[inline]
-    fn add_crossings(&mut self, test: &Test<'_>, pieces: impl Iterator<Item = [DVec2; 2]>) {
-        if let Some(dashed) = test.edge(Signs::CROSSING).filter(|_| self.wanted.outline) {
-            self.pieces.extend(pieces.map(|ends| Piece { ends, dashed }));
+        if self.wanted.fill {
+            self.fill.cover_beside(arc, cell, holds);
         }
     }
 
@@ -179,9 +198,8 @@ impl Search<'_> {
         }
     }
 
-    fn cover_by_samples(&mut self, test: &Test<'_>, pixels: Pixels, cell: Cell) {
-        if self.wanted.fill && test.holds != Signs::ZERO {
-            let term = Term::Test(test.clone());
+    fn cover_by_samples(&mut self, term: &Term<'_>, pixels: Pixels, cell: Cell) {
+        if self.wanted.fill && !term.all_tests(&mut |test| test.holds == Signs::ZERO) {
             band::each_pixel(pixels, cell).for_each(|pixel| self.fill.cover(pixel, term.coverage(pixel)));
         }
     }

@@ -1,64 +1,144 @@
-//! All the zeros in a cell where a function is smooth, however often they cross, from batches of samples.
+//! All the edges in a cell where a few functions are smooth, however often they cross, from batches of samples.
 //! Squares are split until the samples at their corners prove what is in them.
+
+use std::cell::Cell as Slot;
 
 use arrayvec::ArrayVec;
 use glam::{DVec2, U8Vec2, Vec2, Vec4};
 
+use super::crossing::Crossing;
 use super::patch::{Leeway, Patch, Tilt};
 use super::smooth::{Arc, SAG};
-use super::{Cell, Probe, TILE};
+use super::truth::{MAX_TESTS, State, Truth};
+use super::{Cell, Piece, TILE, Term, Test, set_bits};
 use crate::math::Taylor;
+use crate::scene::Signs;
 
-/// Two curves this near to a place between them are drawn through it.
-const KNOT: f32 = 0.15;
+/// The corners of squares along one side of a cell.
+const NODES: usize = TILE + 1;
 
 /// What a square of the cell holds.
 pub enum Content<'a> {
-    Arc(Arc<'a>),
-    /// Pieces in a smallest square, where the function turns.
-    Knot(&'a [[DVec2; 2]]),
+    Even(bool),
+    /// The zeros of one test's function, with the signs of it that make the whole term true.
+    Arc(Arc<'a>, &'a Test<'a>, Signs),
+    /// The outline in a smallest square, where curves meet or a function turns.
+    Knot(&'a [Piece]),
     /// A smallest square that needs a closer look.
     Unsure,
 }
 
-/// A square with zeros on its sides, which waits for one more sample between them.
-struct Crossed {
-    corner: U8Vec2,
-    /// From the cell's top left.
-    zeros: ArrayVec<Vec2, 4>,
-    between: Vec2,
-    tilt: Option<Tilt>,
-    starts_negative: bool,
-    curvature: f32,
-}
-
 pub struct Sweep<'a> {
-    probe: &'a Probe<'a>,
+    functions: ArrayVec<Function<'a>, MAX_TESTS>,
+    truth: Truth,
     cell: Cell,
-    bounds: Taylor,
     /// The side of the smallest squares in pixels, at most one. Lengths below are in this unit.
     pub unit: f64,
-    /// It makes every slope at most one, so that f32 can hold the samples.
-    scale: f64,
     first_size: u8,
 }
 
+struct Function<'a> {
+    test: &'a Test<'a>,
+    bounds: Taylor,
+    /// A bound on the slopes. Samples are divided by it, so that f32 can hold them.
+    steepest: f64,
+}
+
+impl Function<'_> {
+    fn leeway(&self, unit: f64, size: f64) -> Leeway {
+        Leeway::new(&self.bounds, (self.steepest * unit).recip(), unit, size)
+    }
+}
+
+struct Square {
+    corner: U8Vec2,
+    state: State,
+    /// For each function, an index into its grid's crossings.
+    crossings: [Option<u8>; MAX_TESTS],
+}
+
+impl Square {
+    fn new(corner: U8Vec2, state: State) -> Self {
+        Self { corner, state, crossings: [None; _] }
+    }
+}
+
+/// What is known of one function.
+struct Grid {
+    /// The scaled value and slopes at the corners of squares.
+    samples: [Vec4; NODES * NODES],
+    /// A bit for each column, row by row.
+    is_sampled: [u32; NODES],
+    crossings: Vec<Crossing>,
+}
+
+/// Memory that each thread keeps from one cell to the next.
+#[derive(Default)]
+struct Scratch {
+    squares: Vec<Square>,
+    smaller: Vec<Square>,
+    grids: Vec<Grid>,
+}
+
+thread_local! {
+    static SCRATCH: Slot<Scratch> = Slot::default();
+}
+
 impl<'a> Sweep<'a> {
-    /// Nothing, if the function is not smooth, or too fine for 16 squares across the cell.
-    pub fn plan(probe: &'a Probe<'a>, cell: Cell) -> Option<Self> {
-        let bounds = probe.taylor(cell)?;
-        let steepest = Some(bounds.derivatives(1).max_element()).filter(|slope| (1e-290..1e290).contains(slope))?;
-        [1.0, 2.0, 4.0, 8.0, 16.0].into_iter().find_map(|count: f64| {
-            let unit = (cell.size() / count).min(1.0);
-            let (scale, size) = ((steepest * unit).recip(), cell.size() / count / unit);
-            let suits = Leeway::new(&bounds, scale, unit, size).suits(0.25);
-            suits.then_some(Self { probe, cell, bounds, unit, scale, first_size: size as u8 })
-        })
+    /// Nothing, unless the term is logic over a few smooth functions that 16 squares across the cell can follow.
+    pub fn plan(term: &'a Term<'a>, cell: Cell) -> Option<Self> {
+        let mut tests = ArrayVec::<&Test<'_>, MAX_TESTS>::new();
+        let mut add = |test: &'a Test<'a>| {
+            let is_known = tests.iter().any(|known| known.probe.is(&test.probe));
+            test.enclosure.is_smooth() && (is_known || tests.try_push(test).is_ok())
+        };
+        term.all_tests(&mut add).then_some(())?;
+        let function = |test: &'a Test<'a>| {
+            let bounds = test.probe.taylor(cell)?;
+            let steepest = bounds.derivatives(1).max_element();
+            (1e-290..1e290).contains(&steepest).then_some(Function { test, bounds, steepest })
+        };
+        let functions: ArrayVec<_, MAX_TESTS> = tests.iter().copied().map(function).collect::<Option<_>>()?;
+        let sides = [1.0, 2.0, 4.0, 8.0, 16.0].map(|count| cell.size() / count);
+        let side = sides.into_iter().find(|&side| {
+            functions.iter().all(|function| function.leeway(side, 1.0).suits(0.25 / side.max(1.0) as f32))
+        })?;
+        let (truth, unit) = (Truth::of(term, &tests), side.min(1.0));
+        Some(Self { functions, truth, cell, unit, first_size: (side / unit) as u8 })
     }
 
-    /// Roughly the radians for each pixel of the fastest wave in the function.
+    /// Roughly the radians for each pixel of the fastest wave in the functions.
     pub fn pace(&self) -> f64 {
-        self.bounds.derivatives(2).max_element() * self.scale * self.unit
+        self.functions
+            .iter()
+            .map(|function| function.bounds.derivatives(2).max_element() / function.steepest)
+            .fold(0.0, f64::max)
+    }
+
+    /// Hands over every part of the cell.
+    pub fn run(&self, mut take: impl FnMut(Cell, Content<'_>)) {
+        let (mut scratch, mut size) = (SCRATCH.take(), self.first_size);
+        let Scratch { squares, smaller, grids } = &mut scratch;
+        let (count, state) = ((self.cell.size() / self.unit) as u8 / size, self.truth.unknown());
+        (0..count).for_each(|y| squares.extend((0..count).map(|x| Square::new(U8Vec2::new(x, y) * size, state))));
+        grids.resize_with(MAX_TESTS, || Grid { samples: [Vec4::ZERO; _], is_sampled: [0; _], crossings: Vec::new() });
+        grids.iter_mut().take(self.functions.len()).for_each(|grid| grid.is_sampled = [0; _]);
+        while !squares.is_empty() {
+            (0..self.functions.len()).for_each(|index| self.examine(index, &mut grids[index], squares, size));
+            for square in squares.drain(..) {
+                let cell = Cell::square(self.place(square.corner.as_vec2()), f64::from(size) * self.unit);
+                match self.settle(&square, grids, size, |content| take(cell, content)) {
+                    Some(()) => {}
+                    None if size == 1 => take(cell, Content::Unsure),
+                    None => {
+                        smaller.extend(corners(square.corner, size / 2).map(|corner| Square::new(corner, square.state)))
+                    }
+                }
+            }
+            std::mem::swap(squares, smaller);
+            size /= 2;
+        }
+        SCRATCH.set(scratch);
     }
 
     #[inline]
@@ -66,163 +146,139 @@ impl<'a> Sweep<'a> {
         self.cell.min + point.as_dvec2() * self.unit
     }
 
-    /// Hands `take` the scaled value and slopes at each of `count` points.
+    /// Hands `take` a function's scaled value and slopes at each of `count` points.
     #[inline]
-    fn sample(&self, count: usize, point: impl Fn(usize) -> Vec2, mut take: impl FnMut(usize, Vec4)) {
-        self.probe.duals(
+    fn sample(
+        &self,
+        function: &Function<'_>,
+        count: usize,
+        point: impl Fn(usize) -> Vec2,
+        mut take: impl FnMut(usize, Vec4),
+    ) {
+        let (for_slopes, for_value) = (function.steepest.recip(), (function.steepest * self.unit).recip());
+        function.test.probe.duals(
             count,
             |index| self.place(point(index)),
             |index, value, gradient| {
-                let slopes = (gradient * (self.scale * self.unit)).as_vec2();
-                take(index, Vec4::new((value * self.scale) as f32, slopes.x, slopes.y, 0.0))
+                let slopes = (gradient * for_slopes).as_vec2();
+                take(index, Vec4::new((value * for_value) as f32, slopes.x, slopes.y, 0.0))
             },
         );
     }
 
-    /// Hands over every part of the cell.
-    pub fn run(&self, mut take: impl FnMut(Cell, Content<'_>)) {
-        let mut size = self.first_size;
-        let count = (self.cell.size() / self.unit) as u8 / size;
-        let mut squares: Vec<U8Vec2> = Vec::with_capacity(TILE * TILE);
-        (0..count).for_each(|y| squares.extend((0..count).map(|x| U8Vec2::new(x, y) * size)));
-        let mut grid = Grid { samples: [Vec4::ZERO; _], is_sampled: [0; _] };
-        let (mut open, mut crossed) = (Vec::with_capacity(TILE * TILE), Vec::with_capacity(32));
-        while !squares.is_empty() {
-            grid.sample(self, &squares, size);
-            let leeway = Leeway::new(&self.bounds, self.scale, self.unit, size.into());
-            let square = |corner: U8Vec2| Cell::square(self.place(corner.as_vec2()), f64::from(size) * self.unit);
-            for &corner in &squares {
-                let patch = Patch::new(corners(corner, size).map(|node| grid.samples[index(node)]), &leeway);
-                let even =
-                    || Content::Arc(Arc { axis: 0, rises: true, points: &[], is_negative: patch.starts_negative() });
-                if patch.is_clear() {
-                    take(square(corner), even());
+    /// Settles one function's sign in the squares where it has no zeros, and finds its crossings in the others.
+    fn examine(&self, index: usize, grid: &mut Grid, squares: &mut [Square], size: u8) {
+        let (function, Grid { samples, is_sampled, crossings }) = (&self.functions[index], grid);
+        let nodes = new_nodes(is_sampled, squares.iter().filter(|square| square.state.is_open(index)), size);
+        self.sample(
+            function,
+            nodes.len(),
+            |node| nodes[node].as_vec2(),
+            |node, sample| samples[slot(nodes[node])] = sample,
+        );
+        let (leeway, mut betweens) =
+            (function.leeway(self.unit, size.into()), ArrayVec::<Vec2, { TILE * TILE }>::new());
+        crossings.clear();
+        for square in squares.iter_mut().filter(|square| square.state.is_open(index)) {
+            let patch = Patch::new(corners(square.corner, size).map(|node| samples[slot(node)]), &leeway);
+            if !patch.is_clear() {
+                let tilt = patch.tilt();
+                let Some(zeros) = (tilt.is_some() || size == 1).then(|| patch.zeros(size == 1)).flatten() else {
+                    continue;
+                };
+                if zeros.len() == 2 || zeros.len() == 4 {
+                    let crossing = Crossing::new(square.corner.as_vec2(), &zeros, tilt, &patch);
+                    square.crossings[index] = Some(crossings.len() as u8);
+                    betweens.push(crossing.between);
+                    crossings.push(crossing);
+                }
+                if !zeros.is_empty() || tilt.is_none() {
                     continue;
                 }
-                let tilt = patch.tilt();
-                match (tilt.is_some() || size == 1).then(|| patch.zeros(size == 1)).flatten() {
-                    Some(zeros) if zeros.is_empty() && tilt.is_some() => take(square(corner), even()),
-                    Some(zeros) if zeros.len() == 2 || (zeros.len() == 4 && size == 1) => {
-                        crossed.push(Crossed::new(corner, &zeros, tilt, &patch))
-                    }
-                    _ => open.push(corner),
+            }
+            square.state = self.truth.narrowed(square.state.with_sign(index, patch.starts_negative()));
+        }
+        self.sample(
+            function,
+            betweens.len(),
+            |index| betweens[index],
+            |index, sample| crossings[index].sample = sample,
+        );
+    }
+
+    /// Hands over what is in a square, if its samples prove that.
+    #[inline]
+    fn settle(&self, square: &Square, grids: &[Grid], size: u8, take: impl FnOnce(Content<'_>)) -> Option<()> {
+        let (state, mut open) = (square.state, square.state.open());
+        let crossing = |index: usize| Some(&grids[index].crossings[usize::from(square.crossings[index]?)]);
+        let piece = |ends: [Vec2; 2], index: usize, state: State| {
+            let dashed = self.functions[index].test.edge_where(self.truth.holds(state, index))?;
+            Some(Piece { ends: ends.map(|end| self.place(end)), dashed })
+        };
+        let mut knot = ArrayVec::<Piece, 4>::new();
+        match (open.next(), open.next(), open.next()) {
+            (None, ..) => {
+                take(Content::Even(self.truth.value(state)));
+                return Some(());
+            }
+            (Some(only), None, _) => {
+                let crossing = crossing(only)?;
+                if let Some((Tilt { axis, rises }, [from, middle, to])) = crossing.tilt.zip(crossing.arc()) {
+                    let [from, to] =
+                        if from[1 - axis] < to[1 - axis] { [from, to] } else { [to, from] }.map(|end| self.place(end));
+                    let is_straight = middle.distance_squared(crossing.between) < (0.5 * SAG as f32).powi(2);
+                    let points: &[DVec2] = if is_straight { &[from, to] } else { &[from, self.place(middle), to] };
+                    let arc = Arc { axis, rises, points, is_negative: false };
+                    take(Content::Arc(arc, self.functions[only].test, self.truth.holds(state, only)));
+                    return Some(());
+                }
+                knot.extend(
+                    (size == 1).then(|| crossing.pieces())??.into_iter().filter_map(|ends| piece(ends, only, state)),
+                );
+            }
+            (Some(first), Some(second), None) if size == 1 => {
+                for (own, other) in [(first, second), (second, first)] {
+                    let stretches = crossing(own)?.cut_by(crossing(other)?)?.into_iter();
+                    knot.extend(
+                        stretches
+                            .filter_map(|(ends, is_negative)| piece(ends, own, state.with_sign(other, is_negative))),
+                    );
+                }
+                // Two curves may have only their meeting point in common.
+                if knot.is_empty() && self.truth.holds_where_both_vanish(state, [first, second]) {
+                    return None;
                 }
             }
-            self.sample(
-                crossed.len(),
-                |index| crossed[index].between,
-                |index, sample| {
-                    let Crossed { corner, .. } = crossed[index];
-                    if crossed[index].join(self, sample, size, |content| take(square(corner), content)).is_none() {
-                        open.push(corner);
-                    }
-                },
-            );
-            crossed.clear();
-            squares.clear();
-            if size == 1 {
-                open.drain(..).for_each(|corner| take(square(corner), Content::Unsure));
-            }
-            size /= 2;
-            open.drain(..).for_each(|corner| squares.extend(corners(corner, size)));
+            _ => return None,
         }
+        take(Content::Knot(&knot));
+        Some(())
     }
 }
 
 #[inline]
 fn corners(corner: U8Vec2, size: u8) -> [U8Vec2; 4] {
-    [U8Vec2::ZERO, U8Vec2::X, U8Vec2::Y, U8Vec2::ONE].map(|offset| corner + offset * size)
+    [corner, corner + U8Vec2::new(size, 0), corner + U8Vec2::new(0, size), corner + size]
 }
 
 #[inline]
-fn index(node: U8Vec2) -> usize {
-    usize::from(node.y) * (TILE + 1) + usize::from(node.x)
+fn slot(node: U8Vec2) -> usize {
+    usize::from(node.y) * NODES + usize::from(node.x)
 }
 
-/// The scaled value and slopes at the corners of squares, as far as they are needed.
-struct Grid {
-    samples: [Vec4; (TILE + 1) * (TILE + 1)],
-    /// A bit for each column, row by row.
-    is_sampled: [u32; TILE + 1],
-}
-
-impl Grid {
-    fn sample(&mut self, sweep: &Sweep<'_>, squares: &[U8Vec2], size: u8) {
-        let mut needed = [0u32; TILE + 1];
-        for corner in squares {
-            let columns = (1 | 1 << size) << corner.x;
-            needed[usize::from(corner.y)] |= columns;
-            needed[usize::from(corner.y + size)] |= columns;
-        }
-        let mut nodes = ArrayVec::<U8Vec2, { (TILE + 1) * (TILE + 1) }>::new();
-        for ((needed, is_sampled), y) in needed.into_iter().zip(&mut self.is_sampled).zip(0..) {
-            let mut columns = needed & !*is_sampled;
-            *is_sampled |= needed;
-            while columns != 0 {
-                nodes.push(U8Vec2::new(columns.trailing_zeros() as u8, y));
-                columns &= columns - 1;
-            }
-        }
-        sweep.sample(
-            nodes.len(),
-            |node| nodes[node].as_vec2(),
-            |node, sample| self.samples[index(nodes[node])] = sample,
-        );
+/// The corners of these squares that have no sample yet, which now count as having one.
+fn new_nodes<'s>(
+    is_sampled: &mut [u32; NODES],
+    squares: impl Iterator<Item = &'s Square>,
+    size: u8,
+) -> ArrayVec<U8Vec2, { NODES * NODES }> {
+    let before = *is_sampled;
+    for Square { corner, .. } in squares {
+        [corner.y, corner.y + size].into_iter().for_each(|y| is_sampled[usize::from(y)] |= (1 | 1 << size) << corner.x);
     }
-}
-
-impl Crossed {
-    #[inline]
-    fn new(corner: U8Vec2, zeros: &[Vec2], tilt: Option<Tilt>, patch: &Patch<'_>) -> Self {
-        let zeros: ArrayVec<Vec2, 4> = zeros.iter().map(|zero| corner.as_vec2() + zero).collect();
-        let (between, curvature) = match zeros[..] {
-            [a, b, c, d] => {
-                let share = (b - a).perp_dot(d - b) / (c - a).perp_dot(d - b);
-                (a.lerp(c, if share.is_nan() { 0.5 } else { share.clamp(0.0, 1.0) }), patch.curvature())
-            }
-            _ => (zeros[0].midpoint(zeros[1]), 0.0),
-        };
-        Self { corner, zeros, between, tilt, starts_negative: patch.starts_negative(), curvature }
+    let mut nodes = ArrayVec::new();
+    for y in 0..NODES {
+        set_bits(is_sampled[y] & !before[y]).for_each(|x| nodes.push(U8Vec2::new(x as u8, y as u8)));
     }
-
-    /// Joins the zeros, given the function between them. Fails if the curve strays from its chord.
-    #[inline]
-    fn join(&self, sweep: &Sweep<'_>, sample: Vec4, size: u8, take: impl FnOnce(Content<'_>)) -> Option<()> {
-        let (value, gradient, placed) = (sample.x, Vec2::new(sample.y, sample.z), |point: Vec2| sweep.place(point));
-        if let [a, b, c, d] = self.zeros[..] {
-            let [a, b, c, d, hub] = [a, b, c, d, self.between].map(placed);
-            // The chords cut off the stretches of the sides that have the other sign.
-            match value {
-                _ if value.abs() < 0.5 * self.curvature * KNOT * KNOT => {
-                    take(Content::Knot(&[[a, hub], [hub, c], [b, hub], [hub, d]]))
-                }
-                _ if (value < 0.0) == self.starts_negative => take(Content::Knot(&[[a, b], [c, d]])),
-                _ => take(Content::Knot(&[[b, c], [d, a]])),
-            }
-            return Some(());
-        }
-        let ([mut from, mut to], sag) = ([self.zeros[0], self.zeros[1]], SAG as f32);
-        let steepness = gradient.length_squared();
-        let step = gradient * (value / steepness);
-        // An S-bend passes through the chord's middle, but not along the chord.
-        let twist = gradient.dot(to - from) / 8.0;
-        (step.length_squared() < (4.0 * sag).powi(2) && twist * twist < sag * sag * steepness).then_some(())?;
-        let corner = self.corner.as_vec2();
-        let middle = (self.between - step).clamp(corner, corner + f32::from(size));
-        let Some(Tilt { axis, rises }) = self.tilt else {
-            let [from, middle, to] = [from, middle, to].map(placed);
-            take(Content::Knot(&[[from, middle], [middle, to]]));
-            return Some(());
-        };
-        if from[1 - axis] > to[1 - axis] {
-            (from, to) = (to, from);
-        }
-        let points: &[DVec2] = if step.length_squared() < (0.5 * sag).powi(2) {
-            &[from, to].map(placed)
-        } else {
-            &[from, middle, to].map(placed)
-        };
-        take(Content::Arc(Arc { axis, rises, points, is_negative: self.starts_negative }));
-        Some(())
-    }
+    nodes
 }

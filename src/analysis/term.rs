@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use glam::DVec2;
 
 use super::{Cell, Chart, Copies, Effort, Enclosure, Probe};
+use crate::math::{Branches, Tape};
 use crate::scene::{Shape, Signs};
 use crate::syntax::Connective;
 
@@ -145,10 +146,19 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// Applies the logic to one bit mask for each undecided part.
-    fn bits(&self, part_bits: &mut impl FnMut(&Self) -> u64) -> u64 {
+    /// Whether the term is made only of tests that pass `check`, which sees them in order.
+    pub(super) fn all_tests<'s>(&'s self, check: &mut impl FnMut(&'s Test<'a>) -> bool) -> bool {
         match self {
-            Self::Known(truth) => 0u64.wrapping_sub(u64::from(*truth)),
+            Self::Test(test) => check(test),
+            Self::Logic(_, parts) => parts.iter().all(|part| part.all_tests(check)),
+            _ => false,
+        }
+    }
+
+    /// Applies the logic to one bit mask for each undecided part.
+    pub(super) fn bits(&self, part_bits: &mut impl FnMut(&Self) -> u128) -> u128 {
+        match self {
+            Self::Known(truth) => 0u128.wrapping_sub(u128::from(*truth)),
             Self::Logic(Connective::And, parts) => parts.iter().fold(!0, |bits, part| bits & part.bits(part_bits)),
             Self::Logic(Connective::Or, parts) => parts.iter().fold(0, |bits, part| bits | part.bits(part_bits)),
             Self::Logic(Connective::Xor, parts) => parts.iter().fold(0, |bits, part| bits ^ part.bits(part_bits)),
@@ -159,8 +169,8 @@ impl<'a> Term<'a> {
     /// The truth when each function is in the given state. Fine detail counts as `blur`.
     pub fn holds(&self, blur: bool, mut state: impl FnMut(&Test<'_>) -> Signs) -> bool {
         let bits = self.bits(&mut |part| match part {
-            Self::Test(test) => u64::from(test.holds.meets(state(test))),
-            _ => u64::from(blur),
+            Self::Test(test) => u128::from(test.holds.meets(state(test))),
+            _ => u128::from(blur),
         });
         bits & 1 == 1
     }
@@ -174,7 +184,7 @@ impl<'a> Term<'a> {
     pub(super) fn samples(&self, pixel: Cell) -> u64 {
         let places = SAMPLES.map(|offset| pixel.min + offset);
         let mask =
-            |is_in: &dyn Fn(usize) -> bool| (0..LANES).fold(0, |bits, lane| bits | u64::from(is_in(lane)) << lane);
+            |is_in: &dyn Fn(usize) -> bool| (0..LANES).fold(0, |bits, lane| bits | u128::from(is_in(lane)) << lane);
         self.bits(&mut |part| match part {
             Self::Test(test) if test.borders_identity(pixel) => {
                 mask(&|lane| test.holds.meets(test.probe.sign(places[lane])))
@@ -187,14 +197,14 @@ impl<'a> Term<'a> {
                     LANES,
                     |lane| places[lane],
                     |lane, value| {
-                        bits |= u64::from(test.holds.meets(Signs::of(if value == 0.0 { tie } else { value }))) << lane
+                        bits |= u128::from(test.holds.meets(Signs::of(if value == 0.0 { tie } else { value }))) << lane
                     },
                 );
                 bits
             }
             Self::Tone(share) => mask(&|lane| ((lane * 6 % LANES) as f64 + 0.5) < share * LANES as f64),
             _ => 0,
-        })
+        }) as u64
     }
 }
 
@@ -203,6 +213,30 @@ pub(super) fn share_of(samples: u64) -> f64 {
 }
 
 impl Test<'_> {
+    /// The same set as logic over the function's branches. It differs only exactly on the break.
+    pub fn by_branches<'b>(&self, branches: &'b Branches) -> Term<'b> {
+        let test = |tape: &'b Tape, holds: Signs, outlined: bool| {
+            Term::Test(Test {
+                probe: Probe { tape, chart: self.probe.chart },
+                holds,
+                outlined,
+                enclosure: Enclosure::UNKNOWN,
+            })
+        };
+        let above = test(&branches.above, self.holds, self.outlined);
+        let (below, holds) =
+            branches.below.as_ref().map_or((&branches.above, self.holds.mirrored()), |below| (below, self.holds));
+        let below = test(below, holds, self.outlined);
+        let guard = test(&branches.guard, Signs::NEGATIVE, false);
+        Term::Logic(
+            Connective::Or,
+            vec![
+                Term::Logic(Connective::And, vec![guard.clone(), below]),
+                Term::Logic(Connective::And, vec![guard.negated(), above]),
+            ],
+        )
+    }
+
     /// Whether the pixel lies on the edge of an area where the function is zero.
     pub fn borders_identity(&self, pixel: Cell) -> bool {
         // Two sets of corners, since one may happen to lie along a curve.

@@ -20,6 +20,8 @@ impl Var {
     pub const T: Self = Self(2);
     pub const RADIUS: Self = Self(3);
     pub const ANGLE: Self = Self(4);
+    /// A number that a tape is given after it is compiled. Such a tape has no other use for it.
+    pub const PARAMETER: Self = Self::T;
     /// Loop counters follow, one for each depth of nesting.
     pub const FIRST_BOUND: Self = Self(5);
     pub const COUNT: u8 = 64;

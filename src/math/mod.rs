@@ -3,12 +3,12 @@
 
 mod batch;
 mod dual;
-mod envelope;
 mod functions;
 mod graph;
 mod interval;
 mod machine;
 mod op;
+mod parts;
 mod quadrature;
 mod ranges;
 mod rewrite;
@@ -22,6 +22,7 @@ pub use functions::{FUNCTIONS, Function};
 pub use graph::{Fold, Graph, Id, Node, Sym, Var};
 pub use interval::Interval;
 pub use op::Op;
+pub use parts::Branches;
 pub use roots::{Approach, approach, root_between, split};
 pub use tape::{Dual, Loop, MAX_TERMS, Number, Step, Tape};
 pub use taylor::Taylor;

@@ -8,6 +8,7 @@ use std::thread::LocalKey;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::machine::Machine;
+use super::parts::PartsCache;
 use super::{Fold, Graph, Id, Interval, Node, Op, Sym, Var};
 
 /// The most terms that one evaluation may add or multiply, nested loops included.
@@ -23,6 +24,9 @@ pub struct Tape {
     /// How many steps the value alone needs.
     value_steps: usize,
     slot_count: usize,
+    /// Which of the constants is `Var::PARAMETER`.
+    parameter: Option<usize>,
+    pub(super) parts: PartsCache,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -136,12 +140,21 @@ impl Tape {
                 constants.push(constant);
             }
         }
+        let parameter = slots.get(&graph.var(Var::PARAMETER).id).and_then(|&slot| (slot as usize).checked_sub(2));
         let mut scope = Scope { graph, slots, first_slot: 2 + constants.len() as u32, steps: Vec::new() };
         scope.compute(&roots[..1]);
         let value_steps = scope.steps.len();
         scope.compute(&roots[1..]);
         let slot_count = scope.first_slot as usize + slots_needed(&scope.steps);
-        Self { constants, outputs: roots.map(|id| scope.slots[&id]), steps: scope.steps, value_steps, slot_count }
+        Self {
+            constants,
+            outputs: roots.map(|id| scope.slots[&id]),
+            steps: scope.steps,
+            value_steps,
+            slot_count,
+            parameter,
+            parts: PartsCache::default(),
+        }
     }
 
     /// The same function with a constant for each use, so that its steps do not depend on which numbers happen to be equal.
@@ -168,30 +181,11 @@ impl Tape {
         }
     }
 
-    /// The same steps, except for those to which `fixed` gives a number.
-    pub(super) fn with_steps_fixed(&self, fixed: impl Fn(usize, &Step) -> Option<f64>) -> Self {
-        let numbers = self.steps.iter().enumerate().filter_map(|(index, step)| Some((index, fixed(index, step)?)));
-        let (mut tape, first, count) = (self.clone(), 2 + self.constants.len() as u32, numbers.clone().count());
-        let mut make_room = |slot: &mut u32| *slot += if *slot < first { 0 } else { count as u32 };
-        each_slot(&mut tape.steps, &mut make_room);
-        tape.outputs.iter_mut().for_each(make_room);
-        for ((index, number), slot) in numbers.zip(first..) {
-            tape.steps[index] = Step::Apply(Op::Wherever, [slot; 2]);
-            tape.constants.push(number);
-        }
-        Self { slot_count: self.slot_count + count, ..tape }
-    }
-
-    /// The value in one slot, without slopes.
-    pub(super) fn ending_at(&self, slot: u32) -> Self {
-        let steps = self.steps[..(slot as usize).saturating_sub(1 + self.constants.len())].to_vec();
-        Self {
-            constants: self.constants.clone(),
-            value_steps: steps.len(),
-            steps,
-            outputs: [slot; 3],
-            slot_count: self.slot_count,
-        }
+    /// The same function with this number for `Var::PARAMETER`.
+    pub(super) fn with_parameter(&self, number: f64) -> Self {
+        let mut tape = self.clone();
+        self.parameter.into_iter().for_each(|index| tape.constants[index] = number);
+        tape
     }
 
     pub(super) fn value_steps(&self) -> &[Step] {

@@ -80,6 +80,11 @@ impl Signs {
         Self(!self.0 & 15)
     }
 
+    /// The states of the function's negative.
+    pub fn mirrored(self) -> Self {
+        Self(self.0 & 10 | (self.0 & 1) << 2 | (self.0 & 4) >> 2)
+    }
+
     /// Whether all the `possible` states are among these, or none is.
     #[inline]
     pub fn decide(self, possible: Self) -> Option<bool> {

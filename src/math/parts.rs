@@ -1,0 +1,133 @@
+//! A function taken apart at one awkward step, into functions that are smooth and slow there.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Graph, Interval, Op, Step, Sym, Tape, Taylor, Var};
+
+/// The parts for each step, made when they are first needed.
+pub(super) type PartsCache = OnceLock<Arc<[OnceLock<Option<Box<[Tape; 2]>>>]>>;
+
+/// A function of the form `a + b sin(phase)`, or the same with a cosine.
+pub struct Envelope<'a> {
+    pub phase: &'a Tape,
+    /// The function where the wave is 1, and where it is -1.
+    pub extremes: [Tape; 2],
+}
+
+/// A function with a kink, a jump or a pole along the zeros of `guard`.
+pub struct Branches {
+    pub guard: Tape,
+    /// It has the function's sign where the guard is positive.
+    pub above: Tape,
+    /// The same where the guard is negative. Across a pole it is `above` with the sign changed, and absent.
+    pub below: Option<Tape>,
+}
+
+impl Tape {
+    /// About the wave whose phase varies most in the region, if the function is linear in that.
+    pub fn envelope(&self, region: [Interval; 2]) -> Option<Envelope<'_>> {
+        let (wave, _) = self.with_value(region, |_, machine| {
+            let waves = self.value_steps().iter().enumerate().filter_map(|(index, step)| match step {
+                Step::Apply(Op::Sin | Op::Cos, [phase, _]) => Some((index, machine.slots[*phase as usize].width())),
+                _ => None,
+            });
+            waves.max_by(|a, b| a.1.total_cmp(&b.1))
+        })?;
+        let [phase, extreme] = self.parts(wave)?;
+        Some(Envelope { phase, extremes: [1.0, -1.0].map(|height| extreme.with_parameter(height)) })
+    }
+
+    /// About the first step that is not smooth in the region, if it breaks there just once.
+    pub fn branches(&self, region: [Interval; 2]) -> Option<Branches> {
+        let inputs = region.map(|side| Taylor::linear(side, glam::DVec2::splat(side.width()), 0.0));
+        let (index, op, [a, b]) = self.with_value(inputs, |_, machine| {
+            let results = &machine.slots[2 + self.constants.len()..][..self.value_steps().len()];
+            let index = results.iter().position(|result| !result.is_smooth())?;
+            let Step::Apply(op, operands) = self.steps[index] else { return None };
+            Some((index, op, operands.map(|slot| machine.slots[slot as usize].value)))
+        })?;
+        let stairs = |steps: Interval, offset: f64| {
+            (steps.width() == 1.0 && !steps.is_partial()).then_some((steps.lo + offset, [steps.lo, steps.hi]))
+        };
+        let (level, [below, above]) = match op {
+            Op::Floor => stairs(op.range(a, b), 1.0)?,
+            Op::Round => stairs(op.range(a, b), 0.5)?,
+            Op::Ceil => stairs(op.range(a, b), 0.0)?,
+            Op::Mod => stairs(Op::Floor.range(a / b, b), 1.0)?,
+            Op::Less | Op::AtMost | Op::Min => (0.0, [1.0, 0.0]),
+            Op::Abs | Op::Max | Op::Div | Op::Tan => (0.0, [-1.0, 1.0]),
+            _ => return None,
+        };
+        let [guard, side] = self.parts(index)?;
+        let below = (!matches!(op, Op::Div | Op::Tan)).then(|| side.with_parameter(below));
+        Some(Branches { guard: guard.with_parameter(level), above: side.with_parameter(above), below })
+    }
+
+    /// What the step at `index` depends on, and the function with a parameter for the choice that the step makes.
+    fn parts(&self, index: usize) -> Option<&[Tape; 2]> {
+        let cache = self.parts.get_or_init(|| self.value_steps().iter().map(|_| OnceLock::new()).collect());
+        let make = || {
+            let graph = Graph::default();
+            let Step::Apply(op, operands) = self.steps[index] else { return None };
+            let (slots, choice) = (self.in_graph(&graph, None)?, graph.var(Var::PARAMETER));
+            let [a, b] = operands.map(|slot| slots[slot as usize]);
+            let with = |result| Some(self.in_graph(&graph, Some((index, result)))?[self.outputs[0] as usize]);
+            let linear = || self.is_linear_in(index).then(|| with(choice))?;
+            // The function times the denominator has no pole.
+            let cleared = |above, below| {
+                let function = linear()?;
+                let rest = function.substitute(&[(Var::PARAMETER, graph.number(0.0))]);
+                Some([below, rest * below + function.slope(Var::PARAMETER) * above])
+            };
+            let parts = match op {
+                Op::Sin | Op::Cos => [a, linear()?],
+                Op::Div => cleared(a, b)?,
+                Op::Tan => cleared(a.then(Op::Sin), a.then(Op::Cos))?,
+                Op::Abs => [a, with(choice * a)?],
+                Op::Floor | Op::Round | Op::Ceil => [a - choice, with(choice)?],
+                Op::Mod => [a / b - choice, with(a - b * choice)?],
+                Op::Less | Op::AtMost => [a - b, with(choice)?],
+                Op::Min | Op::Max => [a - b, with(choice.select(a, b))?],
+                _ => return None,
+            };
+            Some(Box::new(parts.map(Tape::of_plane)))
+        };
+        cache[index].get_or_init(make).as_deref()
+    }
+
+    /// The slots of the value's steps as expressions, perhaps with the result of one step replaced.
+    fn in_graph<'g>(&self, graph: &'g Graph, replaced: Option<(usize, Sym<'g>)>) -> Option<Vec<Sym<'g>>> {
+        let mut slots = vec![graph.var(Var::X), graph.var(Var::Y)];
+        slots.extend(self.constants.iter().map(|&number| graph.number(number)));
+        for (index, step) in self.value_steps().iter().enumerate() {
+            let slot = |slot: &u32| slots[*slot as usize];
+            slots.push(match (step, replaced) {
+                (_, Some((place, result))) if place == index => result,
+                (Step::Apply(op, [a, b]), _) => slot(a).with(*op, slot(b)),
+                (Step::Select([condition, yes, no]), _) => slot(condition).select(slot(yes), slot(no)),
+                (Step::Loop(_), _) => return None,
+            });
+        }
+        Some(slots)
+    }
+
+    /// Whether the value is a polynomial of degree one in the result of a step.
+    fn is_linear_in(&self, chosen: usize) -> bool {
+        // Anything worse than linear counts as 2.
+        let mut degrees = vec![0u8; 2 + self.constants.len()];
+        for (index, step) in self.value_steps().iter().enumerate() {
+            let degree = |slot: &u32| degrees[*slot as usize];
+            let own = match step {
+                _ if index == chosen => 1,
+                Step::Apply(Op::Add | Op::Sub | Op::Neg, [a, b]) => degree(a).max(degree(b)),
+                Step::Apply(Op::Mul, [a, b]) => degree(a) + degree(b),
+                Step::Apply(Op::Div, [a, b]) => degree(a) + 2 * degree(b),
+                Step::Apply(_, [a, b]) => 2 * degree(a).max(degree(b)),
+                Step::Select([condition, yes, no]) => degree(yes).max(degree(no)) + 2 * degree(condition),
+                Step::Loop(_) => 2,
+            };
+            degrees.push(own.min(2));
+        }
+        degrees[self.outputs[0] as usize] == 1
+    }
+}
