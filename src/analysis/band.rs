@@ -1,9 +1,9 @@
 //! Zeros too close together to tell apart, which make a solid band of ink.
 
+use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use arrayvec::ArrayVec;
-use glam::DVec2;
+use glam::{DVec2, U8Vec2};
 
 use super::sweep::{Content, Sweep};
 use super::{Cell, Enclosure, Probe, TILE, Term, Test, set_bits};
@@ -32,7 +32,7 @@ pub fn hatching(pixels: Pixels, cell: Cell) -> impl Iterator<Item = [DVec2; 2]> 
 
 pub fn all_pixels(cell: Cell) -> Pixels {
     let size = cell.size() as usize;
-    std::array::from_fn(|y| if y < size { (1 << size) - 1 } else { 0 })
+    from_fn(|y| if y < size { (1 << size) - 1 } else { 0 })
 }
 
 /// Where one fast wave takes the function through zero and back: the band's edges, and the pixels inside it.
@@ -80,43 +80,66 @@ pub struct Sampled {
     pub surrounded: Pixels,
 }
 
-/// Nothing, if too few pixels show both signs.
-pub fn sampled(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Option<Sampled> {
+pub fn sampled(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Sampled {
     /// With a ring of neighbours.
     const SIDE: usize = TILE + 2;
     let (side, origin) = (cell.size() as usize + 2, cell.min - 1.0);
     let noise = enclosure.centre.width().min(1e-6 * enclosure.value.width());
-    // Off the regular lattice, so that no frequency passes unseen.
+    let signs_of = |value: f64| [value < -noise, value > noise];
+    let mut signs = [[0u32; 2]; SIDE];
+
+    // Each pixel's corners and centre. They are shared, and show the zeros that only clip it.
+    let mut corners = [[0u32; 2]; SIDE + 1];
+    for (rows, count, offset) in [(&mut corners[..], side + 1, 0.0), (&mut signs[..], side, 0.5)] {
+        let nodes: Vec<U8Vec2> =
+            (0..count as u8).flat_map(|y| (0..count as u8).map(move |x| U8Vec2::new(x, y))).collect();
+        probe.values(
+            nodes.len(),
+            |index| origin + nodes[index].as_dvec2() + offset,
+            |index, value| {
+                let U8Vec2 { x, y } = nodes[index];
+                rows[usize::from(y)]
+                    .iter_mut()
+                    .zip(signs_of(value))
+                    .for_each(|(row, sign)| *row |= u32::from(sign) << x);
+            },
+        );
+    }
+    for (y, sign) in (0..side).flat_map(|y| [(y, 0), (y, 1)]) {
+        let around = corners[y][sign] | corners[y + 1][sign];
+        signs[y][sign] |= around | around >> 1;
+    }
+
+    // Then ever more places off that lattice, which a frequency could match, while they go on proving pixels.
     let scattered = |index: usize| {
         let shares = [0xC13F_A9A9u32, 0x91E1_0DA5].map(|step| step.wrapping_mul((index * index + 1) as u32));
         glam::UVec2::from(shares).as_dvec2() / 2f64.powi(32)
     };
-    let mut signs = [[0u32; SIDE]; 2];
-    let mut open: ArrayVec<(usize, usize), { SIDE * SIDE }> =
-        (0..side).flat_map(|y| (0..side).map(move |x| (x, y))).collect();
-    for (round, shift) in [2, 2, 3, 4].into_iter().enumerate() {
+    let mut before = usize::MAX;
+    for shift in 2..6 {
+        let unproven = |y: usize| if y < side { !(signs[y][0] & signs[y][1]) & ((1 << side) - 1) } else { 0 };
+        let open: Vec<(usize, usize)> = places::<SIDE>(from_fn(unproven)).collect();
+        if open.len() > std::mem::replace(&mut before, open.len()) / 4 * 3 {
+            break;
+        }
         let place = |index: usize| {
             let (x, y) = open[index >> shift];
-            origin + DVec2::new(x as f64, y as f64) + scattered(index + 4099 * round)
+            origin + DVec2::new(x as f64, y as f64) + scattered(index + 4099 * shift)
         };
         probe.values(open.len() << shift, place, |index, value| {
             let (x, y) = open[index >> shift];
-            signs[0][y] |= u32::from(value < -noise) << x;
-            signs[1][y] |= u32::from(value > noise) << x;
+            signs[y].iter_mut().zip(signs_of(value)).for_each(|(row, sign)| *row |= u32::from(sign) << x);
         });
-        let count = open.len();
-        open.retain(|(x, y)| (signs[0][*y] & signs[1][*y]) >> *x & 1 == 0);
-        // Those that are left may well hold no zero.
-        match open.len() * 4 > count * 3 {
-            true if round == 0 => return None,
-            true => break,
-            false => {}
-        }
     }
-    let (both, all) = (|y: usize| signs[0][y] & signs[1][y], all_pixels(cell));
+    let (both, all) = (|y: usize| signs[y][0] & signs[y][1], all_pixels(cell));
     let thrice = |row: u32| row & row >> 1 & row >> 2;
-    Some(Sampled {
-        proven: std::array::from_fn(|y| both(y + 1) >> 1 & all[y]),
-        surrounded: std::array::from_fn(|y| thrice(both(y) & both(y + 1) & both(y + 2)) & all[y]),
-    })
+    Sampled {
+        proven: from_fn(|y| both(y + 1) >> 1 & all[y]),
+        surrounded: from_fn(|y| thrice(both(y) & both(y + 1) & both(y + 2)) & all[y]),
+    }
+}
+
+/// The share of a cell's pixels that are set.
+pub fn share(pixels: Pixels, cell: Cell) -> f64 {
+    f64::from(pixels.iter().map(|row| row.count_ones()).sum::<u32>()) / cell.size().powi(2)
 }

@@ -122,7 +122,8 @@ fn zero_along(stretch: &Stretch<'_>, offset: impl Fn(DVec2) -> (f64, DVec2)) -> 
     // At a touching point rounding decides the sign, so a turn is looked for first.
     let turn = (ends[0].1 * ends[1].1 <= 0.0)
         .then(|| root_between((0.0, ends[0].1), (1.0, ends[1].1), 1e-14, |share| measure(share).1));
-    let crossing = approach(ends, 1e-14, measure).map(|(Approach::Crosses(share) | Approach::Turns(share))| share);
+    let crossing =
+        approach(ends, 1e-14, measure, |_| false).map(|(Approach::Crosses(share) | Approach::Turns(share))| share);
     let at_end = (0..2)
         .filter(|&end| ends[end].0.abs() < 1e-11 && (ends[end].1.abs() > 1e-4 || ends[end].1.is_nan()))
         .map(|end| end as f64);

@@ -146,7 +146,7 @@ impl Judge<'_> {
             let (value, gradient) = other.probe.dual(place);
             (value, gradient.dot(-self.normal(place).perp()) * length)
         };
-        let between = approach([at(0.0), at(1.0)], 1e-10, at);
+        let between = approach([at(0.0), at(1.0)], 1e-10, at, |_| false);
         between.map(|(Approach::Crosses(share) | Approach::Turns(share))| share)
     }
 

@@ -150,7 +150,11 @@ impl Hunt<'_> {
             };
             ends = ends.map(|(_, slope)| (side, slope));
         }
-        match approach(ends, 2e-3, at)? {
+        let has_one_sign = |share: f64| {
+            let [from, to] = [-0.01, 0.01].map(|step| a.lerp(b, share + step));
+            !self.probe.enclose(Cell { min: from.min(to), max: from.max(to) }).value.contains(0.0)
+        };
+        match approach(ends, 2e-3, at, has_one_sign)? {
             Approach::Crosses(share) => Some(Zero { place: a.lerp(b, share), sides: Signs::CROSSING }),
             Approach::Turns(share) => self.at_turn(a.lerp(b, share), ends[0].0 < 0.0),
         }

@@ -84,8 +84,8 @@ impl Search<'_> {
             return true;
         }
         // Samples far closer than a pixel are too dear to take where a band will do.
-        let is_dense = unit < 0.5 && cell.size() >= 4.0 && enclosure.may_oscillate(1.0);
-        if is_dense && (self.add_envelope(term, test, cell) || self.add_sampled(term, test, cell)) {
+        let is_dense = unit < 1.0 && cell.size() >= 4.0 && enclosure.may_oscillate(2.5);
+        if is_dense && (self.add_envelope(term, test, cell) || self.add_sampled(term, test, cell, plan.is_some())) {
             return true;
         } else if let Some(sweep) = plan.filter(|_| unit < cell.size()) {
             self.add_swept(&sweep, term, term, cell);
@@ -151,10 +151,12 @@ impl Search<'_> {
         true
     }
 
-    fn add_sampled(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
-        let Some(Sampled { proven, surrounded }) = band::sampled(&test.probe, cell, &test.enclosure) else {
+    fn add_sampled(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell, can_sweep: bool) -> bool {
+        let Sampled { proven, surrounded } = band::sampled(&test.probe, cell, &test.enclosure);
+        // The other pixels are taken one by one, which is slower than a sweep of the whole.
+        if band::share(surrounded, cell) < 0.6 && (can_sweep || cell.size() > 4.0 || band::share(proven, cell) < 0.3) {
             return false;
-        };
+        }
         let without = |pixels: Pixels, others: Pixels| std::array::from_fn(|y| pixels[y] & !others[y]);
         let mut solid = surrounded;
         // The edge of the band is placed more exactly, where that can be done.

@@ -44,8 +44,14 @@ pub enum Approach {
     Turns(f64),
 }
 
-/// `f` gives a value and a slope; `ends` are its results at 0 and 1.
-pub fn approach(ends: [(f64, f64); 2], tolerance: f64, f: impl Fn(f64) -> (f64, f64)) -> Option<Approach> {
+/// `f` gives a value and a slope; `ends` are its results at 0 and 1. A turn that is slow to pin down,
+/// as at a kink, is left within a hundredth if it `is_settled` around there.
+pub fn approach(
+    ends: [(f64, f64); 2],
+    tolerance: f64,
+    f: impl Fn(f64) -> (f64, f64),
+    is_settled: impl Fn(f64) -> bool,
+) -> Option<Approach> {
     let [(start, leaving), (end, arriving)] = ends;
     if start.is_nan() || end.is_nan() {
         return None;
@@ -58,7 +64,16 @@ pub fn approach(ends: [(f64, f64); 2], tolerance: f64, f: impl Fn(f64) -> (f64, 
     turns.then(|| match (leaving.is_nan(), arriving.is_nan()) {
         (true, _) => Approach::Turns(0.0),
         (_, true) => Approach::Turns(1.0),
-        _ => Approach::Turns(root_between((0.0, leaving), (1.0, arriving), tolerance.min(1e-11), |t| f(t).1)),
+        _ => {
+            let (mut bracket, mut has_asked) = ([0.0, 1.0], false);
+            let slope = |t: f64| {
+                let slope = f(t).1;
+                bracket[usize::from(slope * side > 0.0)] = t;
+                let is_close = bracket[1] - bracket[0] < 0.01 && !std::mem::replace(&mut has_asked, true);
+                if is_close && is_settled(t) { 0.0 } else { slope }
+            };
+            Approach::Turns(root_between((0.0, leaving), (1.0, arriving), tolerance.min(1e-11), slope))
+        }
     })
 }
 
