@@ -1,9 +1,11 @@
 //! Cull: from a shape to the tiles that it fills or crosses.
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
-use super::{Cell, Piece, Setting, Term, Wanted, find};
+use super::{Cell, Enclosure, Piece, Setting, Term, Test, Wanted, find};
+use crate::math::Interval;
+use crate::scene::Signs;
 
 pub const TILE: usize = 16;
 /// The side of the square that one thread works through.
@@ -80,8 +82,60 @@ impl Culler<'_> {
     ) {
         if cell.size() <= least {
             return take(cell, term);
+        } else if let Term::Test(test) = &term
+            && least == TILE as f64
+            && cell.size() > 2.0 * least
+            && self.by_samples(test, cell, solids, take).is_some()
+        {
+            return;
         }
         cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter, least, solids, take));
+    }
+
+    /// Where a function bends little, a sample at each tile's centre encloses it there.
+    fn by_samples<'a>(
+        &self,
+        test: &Test<'a>,
+        cell: Cell,
+        solids: &mut Solids,
+        take: &mut impl FnMut(Cell, Term<'a>),
+    ) -> Option<()> {
+        let bounds = test.enclosure.is_smooth().then(|| test.probe.taylor(cell.grown(self.margin)))??;
+        let (radius, steepest) = (0.5 * TILE as f64 + self.margin, bounds.derivatives(1).max_element());
+        let turn = bounds.bend() * radius + bounds.error + 1e-12 * steepest;
+        (turn.max_element() < 0.2 * steepest && steepest > 1e-290).then_some(())?;
+        let count = cell.size() as usize / TILE;
+        let tile = |index: usize| {
+            Cell::square(
+                cell.min + DVec2::new((index % count) as f64, (index / count) as f64) * TILE as f64,
+                TILE as f64,
+            )
+        };
+        let mut samples = [(0.0, DVec2::ZERO); (BLOCK as usize / TILE).pow(2)];
+        test.probe.duals(
+            count * count,
+            |index| tile(index).centre(),
+            |index, value, gradient| samples[index] = (value, gradient),
+        );
+        for (tile, (value, gradient)) in
+            (0..count * count).map(tile).zip(samples).filter(|(tile, _)| tile.overlaps(self.window))
+        {
+            let spread = (gradient.abs() + 0.5 * turn).element_sum() * radius + bounds.error;
+            if value.abs() > spread {
+                solids.extend(test.holds.meets(Signs::of(value)).then_some((tile, 1.0)));
+            } else if turn.max_element() < 0.3 * gradient.abs().max_element() {
+                let slopes = [0, 1].map(|axis| Interval::around(gradient[axis], turn[axis]));
+                let enclosure = Enclosure {
+                    value: Interval::around(value, spread),
+                    slopes,
+                    centre: Interval::around(value, bounds.error),
+                };
+                take(tile, Term::Test(Test { enclosure, ..*test }));
+            } else {
+                self.visit(&Term::Test(test.clone()), tile, TILE as f64, solids, take);
+            }
+        }
+        Some(())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use multiversion::multiversion;
+use multiversion::target::target_cfg_f;
 
 use super::{Dual, Fold, Loop, MAX_TERMS, Op, Step, Tape, series};
 
@@ -70,13 +71,14 @@ fn run(constants: &[f64], steps: &[Step], slots: &mut [Slot], groups: usize) -> 
     run_steps(steps, slots, 2 + constants.len(), groups, MAX_TERMS)
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2+fma"))]
 fn run_steps(steps: &[Step], slots: &mut [Slot], first: usize, groups: usize, terms_left: f64) -> Option<()> {
+    const FUSED: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     for (step, target) in steps.iter().zip(first..) {
         let (earlier, later) = slots.split_at_mut(target);
         let (operand, results) = (|slot: &u32| &earlier[*slot as usize].0[..groups], &mut later[0].0[..groups]);
         match step {
-            Step::Apply(op, [a, b]) => apply(*op, operand(a), operand(b), results),
+            Step::Apply(op, [a, b]) => apply::<FUSED>(*op, operand(a), operand(b), results),
             Step::Select(operands) => {
                 let [condition, yes, no] = operands.each_ref().map(|slot| operand(slot).as_flattened());
                 for (lane, result) in results.as_flattened_mut().iter_mut().enumerate() {
@@ -90,12 +92,14 @@ fn run_steps(steps: &[Step], slots: &mut [Slot], first: usize, groups: usize, te
 }
 
 #[inline(always)]
-fn apply(op: Op, a: &[[f64; GROUP]], b: &[[f64; GROUP]], results: &mut [[f64; GROUP]]) {
+fn apply<const FUSED: bool>(op: Op, a: &[[f64; GROUP]], b: &[[f64; GROUP]], results: &mut [[f64; GROUP]]) {
     let is_done = match op {
-        Op::Sin => by_series(a, results, series::WAVE_LIMIT, |a| series::wave(a, 0.0)),
-        Op::Cos => by_series(a, results, series::WAVE_LIMIT, |a| series::wave(a, 0.5)),
-        Op::Tan => by_series(a, results, series::WAVE_LIMIT, |a| series::wave(a, 0.0) / series::wave(a, 0.5)),
-        Op::Exp => by_series(a, results, series::EXP_LIMIT, series::exp),
+        Op::Sin => by_series(a, results, series::WAVE_LIMIT, |a| series::wave::<FUSED>(a, 0.0)),
+        Op::Cos => by_series(a, results, series::WAVE_LIMIT, |a| series::wave::<FUSED>(a, 0.5)),
+        Op::Tan => {
+            by_series(a, results, series::WAVE_LIMIT, |a| series::wave::<FUSED>(a, 0.0) / series::wave::<FUSED>(a, 0.5))
+        }
+        Op::Exp => by_series(a, results, series::EXP_LIMIT, series::exp::<FUSED>),
         _ => false,
     };
     if !is_done {

@@ -17,28 +17,37 @@ const INVERSE_FACTORIALS: [f64; 22] = {
     table
 };
 
+/// `a * b + c`. Fusing them is quicker where the processor can, and far slower where not.
+#[inline(always)]
+fn multiply_add<const FUSED: bool>(a: f64, b: f64, c: f64) -> f64 {
+    if FUSED { a.mul_add(b, c) } else { a * b + c }
+}
+
 /// `x - count * unit`, where the true unit is `unit + excess`. Multiples of its leading half are exact.
 #[inline(always)]
-fn reduced(x: f64, count: f64, unit: f64, excess: f64) -> f64 {
+fn reduced<const FUSED: bool>(x: f64, count: f64, unit: f64, excess: f64) -> f64 {
     let leading = f64::from_bits(unit.to_bits() >> 27 << 27);
-    x - count * leading - count * (unit - leading) - count * excess
+    [leading, unit - leading, excess].into_iter().fold(x, |rest, part| multiply_add::<FUSED>(-count, part, rest))
 }
 
 /// The sine of `x + half_turns π`.
 #[inline(always)]
-pub fn wave(x: f64, half_turns: f64) -> f64 {
+pub fn wave<const FUSED: bool>(x: f64, half_turns: f64) -> f64 {
     let nearest = x * FRAC_1_PI + half_turns + ROUNDER;
-    let rest = reduced(x, nearest - ROUNDER - half_turns, PI, 1.224_646_799_147_353_2e-16);
+    let rest = reduced::<FUSED>(x, nearest - ROUNDER - half_turns, PI, 1.224_646_799_147_353_2e-16);
     let square = rest * rest;
-    let tail = (1..10).rev().fold(INVERSE_FACTORIALS[21], |sum, n| INVERSE_FACTORIALS[2 * n + 1] - square * sum);
+    let tail = (1..10)
+        .rev()
+        .fold(INVERSE_FACTORIALS[21], |sum, n| multiply_add::<FUSED>(-square, sum, INVERSE_FACTORIALS[2 * n + 1]));
     let sine = (rest - rest * square * tail).clamp(-1.0, 1.0);
     f64::from_bits(sine.to_bits() ^ (nearest.to_bits() << 63))
 }
 
 #[inline(always)]
-pub fn exp(x: f64) -> f64 {
+pub fn exp<const FUSED: bool>(x: f64) -> f64 {
     let nearest = x * LOG2_E + ROUNDER;
-    let rest = reduced(x, nearest - ROUNDER, LN_2, 2.319_046_813_846_299_6e-17);
-    let sum = (0..13).rev().fold(INVERSE_FACTORIALS[13], |sum, n| INVERSE_FACTORIALS[n] + rest * sum);
+    let rest = reduced::<FUSED>(x, nearest - ROUNDER, LN_2, 2.319_046_813_846_299_6e-17);
+    let sum =
+        (0..13).rev().fold(INVERSE_FACTORIALS[13], |sum, n| multiply_add::<FUSED>(rest, sum, INVERSE_FACTORIALS[n]));
     sum * f64::from_bits(nearest.to_bits().wrapping_add(1023) << 52)
 }

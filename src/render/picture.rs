@@ -151,8 +151,9 @@ impl Studio {
         visible.sort_by_key(|(row, reading)| {
             !matches!(reading.plots[0], Plot::Field(..)) || row.field.colors == ColorMap::None
         });
-        let drawn: Vec<(Kept, bool)> =
-            visible.par_iter().map(|&(row, reading)| self.draw_row(row, reading, canvas, pass, deadline)).collect();
+        let draw = |&(row, reading): &(&Arc<Row>, &Reading)| self.draw_row(row, reading, canvas, pass, deadline);
+        // Even a single row moves to the pool, so that this thread is not woken between its stages.
+        let drawn: Vec<(Kept, bool)> = rayon::scope(|_| visible.par_iter().map(draw).collect());
 
         let (mut picture, mut room) =
             (Picture { canvas, rows: Vec::new(), unsettled: Vec::new() }, DVec2::new(CAPACITY as f64, MAX_WORK));

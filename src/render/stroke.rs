@@ -2,9 +2,9 @@
 //! at any slope and ends are round. A shader strokes tiles with few pieces; crowded ones are baked here.
 
 use std::array::from_fn;
-use std::ops::Range;
 
-use glam::{DVec2, IVec2, Vec2};
+use arrayvec::ArrayVec;
+use glam::{U8Vec2, Vec2};
 use multiversion::multiversion;
 use rayon::prelude::*;
 
@@ -18,51 +18,28 @@ const SIDE: f32 = TILE as f32;
 /// From the window's top left.
 type Ends = [Vec2; 2];
 
-/// Pieces by the row or column of tiles that they ink. Each bin is a list, linked through one vector.
-#[derive(Default)]
-struct Bins {
-    /// One more than the index of each bin's last entry.
-    lasts: Vec<u32>,
-    entries: Vec<(Ends, u32)>,
-}
-
-impl Bins {
-    #[inline]
-    fn add(&mut self, bins: Range<usize>, ends: Ends) {
-        if self.lasts.len() < bins.end {
-            self.lasts.resize(bins.end, 0);
-        }
-        for bin in bins {
-            self.entries.push((ends, self.lasts[bin]));
-            self.lasts[bin] = self.entries.len() as u32;
-        }
-    }
-
-    #[inline]
-    fn get(&self, bin: usize) -> impl Iterator<Item = Ends> {
-        let entry = |link: u32| self.entries.get((link as usize).wrapping_sub(1));
-        std::iter::successors(self.lasts.get(bin).and_then(|&last| entry(last)), move |(_, link)| entry(*link))
-            .map(|(ends, _)| *ends)
-    }
-}
-
-/// The tiles along an axis in which something from `a` to `b` inks the centre of a pixel.
+/// Adds a piece to the rows or the columns of tiles in which something from `a` to `b` inks the centre of a pixel.
 #[inline]
-fn spanned(a: f32, b: f32, reach: f32) -> Range<usize> {
+fn add_to(bins: &mut Vec<Vec<Ends>>, [a, b]: [f32; 2], reach: f32, ends: Ends) {
     let (low, high) = if a < b { (a, b) } else { (b, a) };
-    ((low - reach + 0.5) / SIDE) as u16 as usize..((high + reach - 0.5) / SIDE + 1.0) as u16 as usize
+    let [first, end] =
+        [(low - reach + 0.5) / SIDE, (high + reach - 0.5) / SIDE + 1.0].map(|bin| usize::from(bin as u16));
+    if bins.len() < end {
+        bins.resize_with(end, Vec::new);
+    }
+    bins[first.min(end)..end].iter_mut().for_each(|bin| bin.push(ends));
 }
 
 /// The inked pieces that one thread has found.
 pub struct Strokes {
     window: Cell,
     pen: Pen,
-    rows: Bins,
+    rows: Vec<Vec<Ends>>,
 }
 
 impl Strokes {
     pub fn new(window: Cell, pen: Pen) -> Self {
-        Self { window, pen, rows: Bins::default() }
+        Self { window, pen, rows: Vec::new() }
     }
 
     #[inline]
@@ -70,8 +47,8 @@ impl Strokes {
         let reach = self.pen.reach();
         if let Some(ends) = self.window.grown(reach).clip(piece.ends[0], piece.ends[1]) {
             self.pen.dashes(Piece { ends, ..piece }, |ends| {
-                let ends = ends.map(|end| (end - self.window.min).as_vec2());
-                self.rows.add(spanned(ends[0].y, ends[1].y, reach as f32), ends);
+                let [from, to] = [(ends[0] - self.window.min).as_vec2(), (ends[1] - self.window.min).as_vec2()];
+                add_to(&mut self.rows, [from.y, to.y], reach as f32, [from, to]);
             });
         }
     }
@@ -88,30 +65,29 @@ pub enum Ground<'a> {
 pub fn stroke(layer: &mut Layer, strokes: &[&Strokes], ground: &Ground<'_>, effort: &Effort) {
     let (window, pen) = (layer.window, layer.pen);
     let (reach, tiles) = (pen.reach() as f32, window.tiles());
-    let band = |(columns, near): &mut (Bins, Vec<Ends>), row: i32| {
-        columns.lasts.clear();
-        columns.entries.clear();
-        for ends @ [from, to] in strokes.iter().flat_map(|strokes| strokes.rows.get(row as usize)) {
-            let x_at = |y: f32| from.x + (to.x - from.x) * ((y - from.y) / (to.y - from.y)).clamp(0.0, 1.0);
-            let (top, is_long) = (row as f32 * SIDE, (to - from).abs().min_element() > 0.5 * SIDE);
-            let [a, b] = if is_long { [x_at(top - reach), x_at(top + SIDE + reach)] } else { [from.x, to.x] };
-            columns.add(spanned(a, b, reach), ends);
+    let band = |columns: &mut Vec<Vec<Ends>>, row: i32| {
+        columns.resize_with(tiles.x as usize, Vec::new);
+        columns.iter_mut().for_each(Vec::clear);
+        let top = Vec2::new(0.0, row as f32 * SIDE);
+        let strip = [top - reach, top + Vec2::new(tiles.x as f32 * SIDE, SIDE) + reach];
+        for pieces in strokes.iter().filter_map(|strokes| strokes.rows.get(row as usize)) {
+            for &ends @ [from, to] in pieces {
+                let is_long = (to - from).abs().min_element() > 0.25 * SIDE;
+                let [a, b] = if is_long { clipped(ends, strip).unwrap_or(ends) } else { ends };
+                add_to(columns, [a.x, b.x], reach, ends);
+            }
         }
         let mut part = Layer::new(window, pen);
         let mut add = |column: i32, fill: Option<&Coverage>| {
-            let offset = IVec2::new(column, row) * TILE as i32;
-            near.clear();
-            near.extend(columns.get(column as usize).map(|ends| ends.map(|end| end - offset.as_vec2())));
+            let (offset, near) = (Vec2::new(column as f32 * SIDE, top.y), &mut columns[column as usize]);
+            near.as_flattened_mut().iter_mut().for_each(|end| *end -= offset);
             // Millions of pieces take seconds to stroke.
-            if near.len() < 100 || !effort.is_spent() {
+            if (fill.is_some() || !near.is_empty()) && (near.len() < 100 || !effort.is_spent()) {
                 add_tile(&mut part, Cell::square(window.min + offset.as_dvec2(), TILE as f64), near, fill);
             }
         };
         match ground {
-            Ground::Bare => (0..tiles.x)
-                .zip(&columns.lasts)
-                .filter(|(_, last)| **last > 0)
-                .for_each(|(column, _)| add(column, None)),
+            Ground::Bare => (0..tiles.x).for_each(|column| add(column, None)),
             Ground::Listed(rows) => {
                 let mut listed = rows[row as usize].clone();
                 listed.sort_unstable_by_key(|(column, _)| *column);
@@ -124,7 +100,7 @@ pub fn stroke(layer: &mut Layer, strokes: &[&Strokes], ground: &Ground<'_>, effo
         (0..tiles.y).filter(|&row| !matches!(ground, Ground::Listed(rows) if rows[row as usize].is_empty())).collect();
     let least = match ground {
         Ground::Listed(listed) if listed.iter().map(Vec::len).sum::<usize>() < 100 => rows.len().max(1),
-        Ground::Bare if strokes.iter().map(|strokes| strokes.rows.entries.len()).sum::<usize>() < 500 => {
+        Ground::Bare if strokes.iter().flat_map(|strokes| &strokes.rows).map(Vec::len).sum::<usize>() < 500 => {
             rows.len().max(1)
         }
         _ => 1,
@@ -137,10 +113,10 @@ pub fn stroke(layer: &mut Layer, strokes: &[&Strokes], ground: &Ground<'_>, effo
 fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: Option<&Coverage>) {
     let level = fill.map_or(0, |fill| fill[0][0]);
     if pieces.len() <= PIECES_IN_SHADER && fill.is_none_or(|fill| *fill == [[level; TILE]; TILE]) {
-        let around = Cell::square(DVec2::ZERO, TILE as f64).grown(layer.pen.reach());
-        let clipped = pieces.iter().filter_map(|[from, to]| around.clip(from.as_dvec2(), to.as_dvec2()));
-        let words: arrayvec::ArrayVec<u32, { 2 * PIECES_IN_SHADER }> =
-            clipped.flatten().map(|end| packed((end - around.min) / around.size())).collect();
+        let (reach, mut words) = (layer.pen.reach() as f32, ArrayVec::<u32, { 2 * PIECES_IN_SHADER }>::new());
+        for ends in pieces.iter().filter_map(|&ends| clipped(ends, [Vec2::splat(-reach), Vec2::splat(SIDE + reach)])) {
+            ends.into_iter().for_each(|end| words.push(packed((end + reach) / (SIDE + 2.0 * reach))));
+        }
         return match words.len() / 2 {
             0 if level == 0 => {}
             0 => layer.add(Kind::Even, tile, [0, level.into()], &[]),
@@ -177,13 +153,23 @@ fn is_hatched(pieces: &[Ends], reach: f32) -> bool {
 }
 
 /// Partner: `piece` in tiles.wgsl.
-fn packed(share: DVec2) -> u32 {
-    let [x, y] = (share * 65535.0 + 0.5).as_uvec2().to_array();
-    x | y << 16
+fn packed(share: Vec2) -> u32 {
+    let [x, y] = (share * 65535.0 + 0.5).as_u16vec2().to_array();
+    u32::from(x) | u32::from(y) << 16
+}
+
+/// The part of a piece inside a box. Unlike `Cell::clip` it has no branch, and needs ends that are not far away.
+#[inline]
+fn clipped([from, to]: Ends, [min, max]: [Vec2; 2]) -> Option<Ends> {
+    let run = to - from;
+    let pace = (run + 1e-20).recip();
+    let (a, b) = ((min - from) * pace, (max - from) * pace);
+    let (enters, leaves) = (a.min(b).max(Vec2::ZERO).max_element(), a.max(b).min(Vec2::ONE).min_element());
+    (enters <= leaves).then(|| [from + run * enters, from + run * leaves])
 }
 
 /// Works out each pixel's opacity, and whether all are fully inked. Partner: `blend` in common.wgsl.
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx2"))]
 fn bake(pieces: &[Ends], fill: &Coverage, pen: &Pen, opacities: &mut Coverage) -> bool {
     // One instruction each, unlike `f32::min` and `clamp`.
     let least = |a: f32, b: f32| if a < b { a } else { b };
@@ -192,15 +178,22 @@ fn bake(pieces: &[Ends], fill: &Coverage, pen: &Pen, opacities: &mut Coverage) -
     for &[from, to] in pieces {
         let run = to - from;
         let scaled = run / (run.length_squared() + 1e-12);
-        let across: [f32; TILE] = from_fn(|x| x as f32 + 0.5 - from.x);
-        let (first, last) = (least(from.y, to.y) - reach + 0.5, -least(-from.y, -to.y) + reach + 0.5);
-        for y in first as u8..(last as u8).min(TILE as u8) {
-            let (row, down) = (&mut nearest[usize::from(y)], f32::from(y) + 0.5 - from.y);
-            *row = from_fn(|x| {
-                let share = saturate(across[x] * scaled.x + down * scaled.y);
-                let (off_x, off_y) = (across[x] - share * run.x, down - share * run.y);
-                least(off_x * off_x + off_y * off_y, row[x])
-            });
+        // The pixels whose centres may be within reach.
+        let (first, end) = (
+            (from.min(to) - reach + 0.5).as_u8vec2(),
+            (from.max(to) + reach + 0.5).as_u8vec2().min(U8Vec2::splat(TILE as u8)),
+        );
+        for half in first.x / 8..end.x.div_ceil(8) {
+            let across: [f32; 8] = from_fn(|x| x as f32 + (f32::from(8 * half) + 0.5 - from.x));
+            for y in first.y..end.y {
+                let (row, down) =
+                    (&mut nearest[usize::from(y)].as_chunks_mut().0[usize::from(half)], f32::from(y) + 0.5 - from.y);
+                *row = from_fn::<_, 8, _>(|x| {
+                    let share = saturate(across[x] * scaled.x + down * scaled.y);
+                    let (off_x, off_y) = (across[x] - share * run.x, down - share * run.y);
+                    least(off_x * off_x + off_y * off_y, row[x])
+                });
+            }
         }
     }
     let (strength, tint, mut is_solid) = (pen.strength() as f32, pen.fill as f32, true);
