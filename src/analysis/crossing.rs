@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec4};
 
-use super::patch::{Patch, Tilt};
+use super::patch::{Care, Patch, Tilt};
 use super::smooth;
 
 const SAG: f32 = smooth::SAG as f32;
@@ -52,7 +52,7 @@ impl Crossing {
     }
 
     /// The pieces in a smallest square.
-    pub fn pieces(&self) -> Option<ArrayVec<[Vec2; 2], 4>> {
+    pub fn pieces(&self, care: Care) -> Option<ArrayVec<[Vec2; 2], 4>> {
         let (value, hub) = (self.sample.x, self.between);
         let pieces: &[[Vec2; 2]] = match self.zeros[..] {
             [a, b, c, d] if value.abs() < 0.5 * self.curvature * KNOT * KNOT => {
@@ -61,6 +61,7 @@ impl Crossing {
             // The chords cut off the stretches of the sides that have the other sign.
             [a, b, c, d] if (value < 0.0) == self.starts_negative => &[[a, b], [c, d]],
             [a, b, c, d] => &[[b, c], [d, a]],
+            [a, b] if care == Care::Tiny => &[[a, b]],
             _ => &self.arc().map(|[from, middle, to]| [[from, middle], [middle, to]])?,
         };
         pieces.try_into().ok().filter(|_| !value.is_nan())

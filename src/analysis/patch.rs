@@ -53,6 +53,17 @@ pub struct Tilt {
     pub rises: bool,
 }
 
+/// How the sides of a square are searched.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Care {
+    /// Each must plainly be crossed once or not at all, or the square had better be split.
+    Quick,
+    /// The square is a pixel, and a side may turn.
+    Patient,
+    /// The square is at most half a pixel across.
+    Tiny,
+}
+
 /// The 16 control points of a bicubic Bézier patch, four around each corner. Lanes are the corners in reading order.
 pub struct Patch<'a> {
     corners: Vec4,
@@ -126,9 +137,8 @@ impl<'a> Patch<'a> {
     }
 
     /// Every zero on the sides, clockwise, from the top left. Nothing, if any is in doubt.
-    /// A side that is not plainly crossed once or not at all takes longer, and is looked at only if `patient`.
     #[inline]
-    pub fn zeros(&self, patient: bool) -> Option<ArrayVec<Vec2, 8>> {
+    pub fn zeros(&self, care: Care) -> Option<ArrayVec<Vec2, 8>> {
         let (leeway, [start, second, third, end]) = (self.leeway, self.sides());
         let (sign, margin) = (start.signum(), leeway.sides * (4.0 / 3.0) + self.blur);
         let crossed = start.is_negative_bitmask() ^ end.is_negative_bitmask();
@@ -148,7 +158,7 @@ impl<'a> Patch<'a> {
             let is_single = (second * sign).cmpge(Vec4::ZERO) | (third * sign).cmple(Vec4::ZERO);
             plain |= (is_placed & is_single).bitmask() & crossed;
         }
-        if !self.corners.abs().cmpgt(Vec4::splat(leeway.noise)).all() || (plain != 15 && !patient) {
+        if !self.corners.abs().cmpgt(Vec4::splat(leeway.noise)).all() || (plain != 15 && care == Care::Quick) {
             return None;
         }
         let mut zeros = ArrayVec::new();
@@ -156,7 +166,9 @@ impl<'a> Patch<'a> {
             let place = |share: f32| (SIDES[side].0 + SIDES[side].1 * share) * leeway.size;
             if plain >> side & 1 == 0 {
                 let cubic = [start[side], second[side], third[side], end[side]].map(f64::from);
-                let mut found = zeros_of(cubic, f64::from(leeway.sides[side] + self.blur))?;
+                let found = zeros_of(cubic, f64::from(leeway.sides[side] + self.blur));
+                // A zero elsewhere in a tiny square puts the same ink there.
+                let mut found = found.or((care == Care::Tiny && crossed != 0).then(ArrayVec::new))?;
                 if side == 1 || side == 2 {
                     found.reverse();
                 }

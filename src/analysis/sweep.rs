@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use glam::{DVec2, U8Vec2, Vec2, Vec4};
 
 use super::crossing::Crossing;
-use super::patch::{Leeway, Patch, Tilt};
+use super::patch::{Care, Leeway, Patch, Tilt};
 use super::smooth::{Arc, SAG};
 use super::truth::{MAX_TESTS, State, Truth};
 use super::{Cell, Piece, TILE, Term, Test, set_bits};
@@ -142,6 +142,15 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline]
+    fn care(&self, size: u8) -> Care {
+        match size {
+            1 if self.unit < 1.0 => Care::Tiny,
+            1 => Care::Patient,
+            _ => Care::Quick,
+        }
+    }
+
+    #[inline]
     fn place(&self, point: Vec2) -> DVec2 {
         self.cell.min + point.as_dvec2() * self.unit
     }
@@ -179,11 +188,12 @@ impl<'a> Sweep<'a> {
         let (leeway, mut betweens) =
             (function.leeway(self.unit, size.into()), ArrayVec::<Vec2, { TILE * TILE }>::new());
         crossings.clear();
+        let care = self.care(size);
         for square in squares.iter_mut().filter(|square| square.state.is_open(index)) {
             let patch = Patch::new(corners(square.corner, size).map(|node| samples[slot(node)]), &leeway);
             if !patch.is_clear() {
                 let tilt = patch.tilt();
-                let Some(zeros) = (tilt.is_some() || size == 1).then(|| patch.zeros(size == 1)).flatten() else {
+                let Some(zeros) = (tilt.is_some() || size == 1).then(|| patch.zeros(care)).flatten() else {
                     continue;
                 };
                 if zeros.len() == 2 || zeros.len() == 4 {
@@ -233,7 +243,10 @@ impl<'a> Sweep<'a> {
                     return Some(());
                 }
                 knot.extend(
-                    (size == 1).then(|| crossing.pieces())??.into_iter().filter_map(|ends| piece(ends, only, state)),
+                    (size == 1)
+                        .then(|| crossing.pieces(self.care(size)))??
+                        .into_iter()
+                        .filter_map(|ends| piece(ends, only, state)),
                 );
             }
             (Some(first), Some(second), None) if size == 1 => {
