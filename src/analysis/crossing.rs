@@ -67,19 +67,23 @@ impl Crossing {
         pieces.try_into().ok().filter(|_| !value.is_nan())
     }
 
-    /// The stretches of this arc on each side of another function's, and whether that is negative along each.
-    pub fn cut_by(&self, other: &Self) -> Option<ArrayVec<([Vec2; 2], bool), 2>> {
-        let ([from, middle, to], [start, bulge, end]) = (self.tilt.and(self.arc())?, other.tilt.and(other.arc())?);
-        let gradient = Vec2::new(other.sample.y, other.sample.z);
+    /// The chord of a single arc, and how far the arc is from it.
+    pub fn chord(&self) -> Option<([Vec2; 2], f32)> {
+        self.tilt.and(self.arc()).map(|[from, middle, to]| ([from, to], middle.distance(self.between)))
+    }
+
+    /// The stretches of another function's chord on each side of this arc, and whether this function is negative there.
+    pub fn cut(&self, [from, to]: [Vec2; 2], sag: f32) -> Option<ArrayVec<([Vec2; 2], bool), 2>> {
+        let ([start, end], own_sag) = self.chord()?;
         let across = (end - start).perp().try_normalize()?;
-        let [a, b] = [from, to].map(|point| (point - start).dot(across) * across.dot(gradient).signum());
-        let margin = APART + middle.distance(self.between) + bulge.distance(other.between);
+        let uphill = across * across.dot(Vec2::new(self.sample.y, self.sample.z)).signum();
+        let [a, b] = [from, to].map(|point| (point - start).dot(uphill));
         let cut = from.lerp(to, a / (a - b));
         let stretches: &[_] = if (a < 0.0) == (b < 0.0) {
             &[([from, to], a < 0.0)]
         } else {
             &[([from, cut], a < 0.0), ([cut, to], b < 0.0)]
         };
-        stretches.try_into().ok().filter(|_| a.abs().min(b.abs()) > margin)
+        stretches.try_into().ok().filter(|_| a.abs().min(b.abs()) > APART + sag + own_sag)
     }
 }

@@ -66,10 +66,9 @@ impl Hunt<'_> {
             // The curve ends in here, or turns back more often than its sides can show.
             _ if zeros.len() == 1 || (zeros.len() < 4 && cell.size() > 0.5 && enclosure.may_oscillate(0.5)) => {
                 self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
-                for quarter in cell.quarters().into_iter().filter(|_| cell.size() > FINEST_END) {
-                    self.cell(quarter, &self.probe.enclose(quarter));
-                }
+                self.quarters(cell);
             }
+            [a, b] if cell.size() > 2.0 * FINEST_END && self.has_tip([a, b], enclosure) => self.quarters(cell),
             [] if enclosure.value.jumps() => self.between_jumps(cell),
             [] => {
                 let lowest = self.lowest_point(cell, enclosure);
@@ -90,6 +89,22 @@ impl Hunt<'_> {
                 let hub = zeros.iter().map(|zero| zero.place).sum::<DVec2>() / zeros.len() as f64;
                 self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place, hub], sides: zero.sides }));
             }
+        }
+    }
+
+    fn quarters(&mut self, cell: Cell) {
+        for quarter in cell.quarters().into_iter().filter(|_| cell.size() > FINEST_END) {
+            self.cell(quarter, &self.probe.enclose(quarter));
+        }
+    }
+
+    /// Whether the curve between two crossings turns a corner that their chord would cut off.
+    fn has_tip(&self, [a, b]: [Zero; 2], enclosure: &Enclosure) -> bool {
+        a.sides == Signs::CROSSING && b.sides == Signs::CROSSING && enclosure.value.is_unbroken() && {
+            let (value, gradient) = self.probe.dual(a.place.midpoint(b.place));
+            let (normal, slope) = direction(gradient);
+            value.abs() > FINEST_END * slope + enclosure.centre.width()
+                || normal.dot((b.place - a.place).normalize()).abs() > 0.5
         }
     }
 

@@ -225,13 +225,13 @@ impl<'a> Sweep<'a> {
             let dashed = self.functions[index].test.edge_where(self.truth.holds(state, index))?;
             Some(Piece { ends: ends.map(|end| self.place(end)), dashed })
         };
-        let mut knot = ArrayVec::<Piece, 4>::new();
-        match (open.next(), open.next(), open.next()) {
+        let mut knot = ArrayVec::<Piece, { MAX_TESTS << (MAX_TESTS - 1) }>::new();
+        match (open.next(), open.next()) {
             (None, ..) => {
                 take(Content::Even(self.truth.value(state)));
                 return Some(());
             }
-            (Some(only), None, _) => {
+            (Some(only), None) => {
                 let crossing = crossing(only)?;
                 if let Some((Tilt { axis, rises }, [from, middle, to])) = crossing.tilt.zip(crossing.arc()) {
                     let [from, to] =
@@ -249,16 +249,22 @@ impl<'a> Sweep<'a> {
                         .filter_map(|ends| piece(ends, only, state)),
                 );
             }
-            (Some(first), Some(second), None) if size == 1 => {
-                for (own, other) in [(first, second), (second, first)] {
-                    let stretches = crossing(own)?.cut_by(crossing(other)?)?.into_iter();
-                    knot.extend(
-                        stretches
-                            .filter_map(|(ends, is_negative)| piece(ends, own, state.with_sign(other, is_negative))),
-                    );
+            _ if size == 1 => {
+                for own in state.open() {
+                    let (ends, sag) = crossing(own)?.chord()?;
+                    let mut stretches = ArrayVec::<_, MAX_TESTS>::from_iter([(ends, state)]);
+                    while let Some((ends, state)) = stretches.pop() {
+                        match state.open().find(|&other| other != own) {
+                            _ if !state.is_open(own) => {}
+                            None => knot.extend(piece(ends, own, state)),
+                            Some(other) => stretches.extend(crossing(other)?.cut(ends, sag)?.into_iter().map(
+                                |(ends, is_negative)| (ends, self.truth.narrowed(state.with_sign(other, is_negative))),
+                            )),
+                        }
+                    }
                 }
-                // Two curves may have only their meeting point in common.
-                if knot.is_empty() && self.truth.holds_where_both_vanish(state, [first, second]) {
+                // Curves may have only their meeting point in common.
+                if knot.is_empty() && self.truth.may_hold_on_a_curve(state) {
                     return None;
                 }
             }

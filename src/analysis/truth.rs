@@ -92,8 +92,11 @@ impl Truth {
         self.rows >> state.row & 1 == 1
     }
 
-    pub fn holds_where_both_vanish(&self, state: State, [first, second]: [usize; 2]) -> bool {
-        self.value(State { row: state.row + 2 * (PLACES[first] + PLACES[second]), ..state })
+    /// Whether the term is true anywhere that an open function is zero.
+    pub fn may_hold_on_a_curve(&self, state: State) -> bool {
+        state.open().any(|function| {
+            self.rows >> (state.row + 2 * PLACES[function]) & SPANS[usize::from(state.open ^ (1 << function))] != 0
+        })
     }
 
     /// The signs of the one open function that make the term true.
