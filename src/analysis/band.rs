@@ -9,9 +9,6 @@ use super::sweep::{Content, Sweep};
 use super::{Cell, Enclosure, Probe, TILE, Term, Test, set_bits};
 use crate::scene::Signs;
 
-/// A wave with a period below this many pixels is drawn as the band that it swings through.
-const PERIOD: f64 = 0.5;
-
 /// A bit for each pixel of a cell, row by row. The rows and columns beyond its size are clear.
 pub type Pixels = [u32; TILE];
 
@@ -35,14 +32,17 @@ pub fn all_pixels(cell: Cell) -> Pixels {
     from_fn(|y| if y < size { (1 << size) - 1 } else { 0 })
 }
 
-/// Where one fast wave takes the function through zero and back: the band's edges, and the pixels inside it.
+/// Where a wave takes the function through zero and back in every pixel: the band's edges, and the pixels inside it.
 pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, Pixels)> {
     let envelope = probe.tape.envelope(probe.chart.region(cell))?;
     let (phase, size) = (Probe { tape: envelope.phase, ..*probe }, cell.size());
     let (bounds, middle) = (phase.taylor(cell)?, cell.centre());
-    let rates = DVec2::AXES.map(|axis| (phase.value(middle + 0.5 * axis) - phase.value(middle - 0.5 * axis)).abs());
-    let least = (DVec2::from(rates) - 0.5 * size * bounds.bend() - 2.0 * bounds.error).max(DVec2::ZERO);
-    (least.length() * PERIOD > TAU).then_some(())?;
+    let rates =
+        DVec2::from(DVec2::AXES.map(|axis| phase.value(middle + 0.5 * axis) - phase.value(middle - 0.5 * axis)));
+    let leeway = 0.5 * size * bounds.bend() + 2.0 * bounds.error;
+    let turns_along = |way: DVec2| (rates.dot(way).abs() - leeway.dot(way.abs())) / (TAU * way.length());
+    let most_turns = turns_along(rates);
+    (most_turns > 1.0).then_some(())?;
 
     let (mut edges, mut inside) = (Vec::new(), [0; TILE]);
     for tape in &envelope.extremes {
@@ -69,7 +69,8 @@ pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, 
             inside.iter_mut().zip(all_pixels(cell)).for_each(|(row, all)| *row ^= all);
         }
     }
-    Some((edges, inside))
+    // The curves reach an edge once in each turn along it, or else stop within half a pixel of it.
+    (most_turns > 2.0 || edges.iter().all(|[from, to]| turns_along(to - from) > 1.0)).then_some((edges, inside))
 }
 
 /// What samples prove about a cell in which the function is continuous and swings several times in a pixel.

@@ -61,14 +61,16 @@ impl Hunt<'_> {
         if is_full || !enclosure.value.contains(0.0) || smooth::trace(self.probe, cell, enclosure, add).is_some() {
             return;
         }
-        let zeros = self.on_sides(cell, enclosure);
+        let (zeros, changes_sign) = self.on_sides(cell, enclosure);
         match zeros[..] {
             // The curve ends in here, or turns back more often than its sides can show.
             _ if zeros.len() == 1 || (zeros.len() < 4 && cell.size() > 0.5 && enclosure.may_oscillate(0.5)) => {
                 self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place; 2], sides: zero.sides }));
                 self.quarters(cell);
             }
-            [a, b] if cell.size() > 2.0 * FINEST_END && self.has_tip([a, b], enclosure) => self.quarters(cell),
+            [a, b] if changes_sign && cell.size() > 2.0 * FINEST_END && self.has_tip([a, b], enclosure) => {
+                self.quarters(cell)
+            }
             [] if enclosure.value.jumps() => self.between_jumps(cell),
             [] => {
                 let lowest = self.lowest_point(cell, enclosure);
@@ -119,8 +121,8 @@ impl Hunt<'_> {
         }
     }
 
-    /// At most one zero from each side of the cell.
-    fn on_sides(&mut self, cell: Cell, enclosure: &Enclosure) -> Vec<Zero> {
+    /// At most one zero from each side of the cell, and whether its corners differ in sign.
+    fn on_sides(&mut self, cell: Cell, enclosure: &Enclosure) -> (Vec<Zero>, bool) {
         let corners = cell.corners();
         let duals = corners.map(|corner| self.probe.dual(corner));
         // Away from poles, rounding is much the same all over a pixel.
@@ -140,7 +142,7 @@ impl Hunt<'_> {
                 zero.filter(|zero| zeros.iter().all(|other| other.place.distance(zero.place) > 1e-4 * cell.size())),
             );
         }
-        zeros
+        (zeros, duals.iter().any(|(value, _)| (*value < 0.0) != (duals[0].0 < 0.0)))
     }
 
     /// A zero on a segment along which the function is continuous. Values above `noise` need no second look.

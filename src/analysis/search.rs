@@ -84,8 +84,11 @@ impl Search<'_> {
             return true;
         }
         // Samples far closer than a pixel are too dear to take where a band will do.
-        let is_dense = unit < 1.0 && cell.size() >= 4.0 && enclosure.may_oscillate(2.5);
-        if is_dense && (self.add_envelope(term, test, cell) || self.add_sampled(term, test, cell, plan.is_some())) {
+        let is_dense = unit < 1.0 && cell.size() >= 1.0 && enclosure.may_oscillate(2.5);
+        if is_dense
+            && (self.add_envelope(term, test, cell)
+                || (cell.size() >= 4.0 && self.add_sampled(term, test, cell, plan.is_some())))
+        {
             return true;
         } else if let Some(sweep) = plan.filter(|_| unit < cell.size()) {
             self.add_swept(&sweep, term, term, cell);
