@@ -35,7 +35,7 @@ pub fn all_pixels(cell: Cell) -> Pixels {
 /// Where a wave takes the function through zero and back in every pixel: the band's edges, and the pixels inside it.
 pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, Pixels)> {
     let envelope = probe.tape.envelope(probe.chart.region(cell))?;
-    let (phase, size) = (Probe { tape: envelope.phase, ..*probe }, cell.size());
+    let (phase, size) = (Probe { tape: &envelope.phase, ..*probe }, cell.size());
     let (bounds, middle) = (phase.taylor(cell)?, cell.centre());
     let rates =
         DVec2::from(DVec2::AXES.map(|axis| phase.value(middle + 0.5 * axis) - phase.value(middle - 0.5 * axis)));

@@ -153,7 +153,8 @@ impl Judge<'_> {
     fn verdict(&self, share: f64) -> Verdict {
         let place = self.place(share);
         let radius = 1e-7 + 8.0 * self.own.probe.chart.grain(place);
-        let step = self.normal(place) * (16.0 * radius).max(0.01);
+        // A little askew, so that it does not run along a curve that crosses here at a right angle.
+        let step = self.normal(place).rotate(DVec2::new(1.0, 0.07)) * (16.0 * radius).max(0.01);
         // Each function's state on the curve and on its two sides.
         let states = |test: &&Test<'_>| {
             let is_own = std::ptr::eq(*test, self.own);

@@ -6,8 +6,12 @@ use super::band::{self, Pixels, Sampled};
 use super::coverage::{Coverage, Fill};
 use super::smooth::{self, Arc};
 use super::sweep::{Content, Sweep};
-use super::{Cell, Copies, Doubt, Piece, Setting, TILE, Term, Test, outline};
+use super::{Cell, Copies, Doubt, Piece, Probe, Setting, TILE, Term, Test, outline};
+use crate::math::Tape;
 use crate::scene::Signs;
+
+/// Two jumps that cross in a pixel make three functions to take apart.
+const MAX_BREAKS: usize = 3;
 
 /// Which parts of a shape a picture shows.
 #[derive(Clone, Copy)]
@@ -61,6 +65,7 @@ impl Search<'_> {
             Term::Test(test) if self.settle(term, test, cell) => {}
             Term::Logic(..) if cell.size() > 1.0 && self.sweep(term, term, cell) => {}
             _ if cell.size() > 1.0 => cell.quarters().into_iter().for_each(|quarter| self.visit(term, quarter)),
+            _ if cell.size() == 1.0 && self.add_breaks(term, cell, MAX_BREAKS) => {}
             _ => {
                 if self.wanted.fill {
                     self.fill.cover(cell, term.coverage(cell));
@@ -115,6 +120,26 @@ impl Search<'_> {
             smooth => return self.sweep(&smooth, term, cell),
         }
         true
+    }
+
+    /// Zeros exactly on a jump, or along the edge of an identity, show only in the branches on either side.
+    fn add_breaks(&mut self, term: &Term<'_>, pixel: Cell, most: usize) -> bool {
+        let mut broken = None;
+        term.all_tests(&mut |test| test.enclosure.is_smooth() || broken.replace(test).is_some());
+        let Some(test) = broken.filter(|_| most > 0) else { return false };
+        let Some(branches) = test.probe.tape.branches(test.probe.chart.region(pixel)) else { return false };
+        let is_identity = |tape: &Tape| {
+            let side = Probe { tape, ..test.probe };
+            side.is_identity(pixel, &side.enclose(pixel))
+        };
+        if !branches.jumps
+            && !branches.below.as_ref().is_some_and(|below| is_identity(below) || is_identity(&branches.above))
+        {
+            return false;
+        }
+        let term = term.replacing(test, &test.by_branches(&branches).within(pixel, self.setting));
+        let is_smooth = term.tests().iter().all(|test| test.enclosure.is_smooth());
+        is_smooth.then(|| self.examine(&term, pixel)).is_some() || self.add_breaks(&term, pixel, most - 1)
     }
 
     fn sweep(&mut self, swept: &Term<'_>, term: &Term<'_>, cell: Cell) -> bool {

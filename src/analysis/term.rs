@@ -138,6 +138,17 @@ impl<'a> Term<'a> {
         }
     }
 
+    /// The same logic with another term in the place of one of its tests.
+    pub(super) fn replacing(&self, test: &Test<'_>, other: &Self) -> Self {
+        match self {
+            Self::Test(own) if std::ptr::eq(own, test) => other.clone(),
+            Self::Logic(connective, parts) => {
+                Self::join(*connective, parts.iter().map(|part| part.replacing(test, other)))
+            }
+            _ => self.clone(),
+        }
+    }
+
     pub fn tests(&self) -> Vec<&Test<'a>> {
         match self {
             Self::Test(test) => vec![test],
@@ -213,7 +224,7 @@ pub(super) fn share_of(samples: u64) -> f64 {
 }
 
 impl Test<'_> {
-    /// The same set as logic over the function's branches. It differs only exactly on the break.
+    /// The same set as logic over the function's branches. It differs only exactly on a pole.
     pub fn by_branches<'b>(&self, branches: &'b Branches) -> Term<'b> {
         let test = |tape: &'b Tape, holds: Signs, outlined: bool| {
             Term::Test(Test {
@@ -227,7 +238,8 @@ impl Test<'_> {
         let (below, holds) =
             branches.below.as_ref().map_or((&branches.above, self.holds.mirrored()), |below| (below, self.holds));
         let below = test(below, holds, self.outlined);
-        let guard = test(&branches.guard, Signs::NEGATIVE, false);
+        let on_the_break = if branches.is_closed_below { Signs::ZERO } else { Signs::NONE };
+        let guard = test(&branches.guard, Signs::NEGATIVE | on_the_break, false);
         Term::Logic(
             Connective::Or,
             vec![

@@ -20,8 +20,8 @@ impl Var {
     pub const T: Self = Self(2);
     pub const RADIUS: Self = Self(3);
     pub const ANGLE: Self = Self(4);
-    /// A number that a tape is given after it is compiled. Such a tape has no other use for it.
-    pub const PARAMETER: Self = Self::T;
+    /// Numbers that a function of x and y is given after it is compiled. It has no other use for these.
+    pub const PARAMETERS: [Self; 3] = [Self::T, Self::RADIUS, Self::ANGLE];
     /// Loop counters follow, one for each depth of nesting.
     pub const FIRST_BOUND: Self = Self(5);
     pub const COUNT: u8 = 64;

@@ -4,12 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Graph, Interval, Op, Step, Sym, Tape, Taylor, Var};
 
-/// The parts for each step, made when they are first needed.
-pub(super) type PartsCache = OnceLock<Arc<[OnceLock<Option<Box<[Tape; 2]>>>]>>;
+/// The parts for each step, made when they are first needed. Tapes that differ only in their parameters share them.
+pub(super) type PartsCache = Arc<OnceLock<Box<[OnceLock<Option<Box<[Tape; 2]>>>]>>>;
 
 /// A function of the form `a + b sin(phase)`, or the same with a cosine.
-pub struct Envelope<'a> {
-    pub phase: &'a Tape,
+pub struct Envelope {
+    pub phase: Tape,
     /// The function where the wave is 1, and where it is -1.
     pub extremes: [Tape; 2],
 }
@@ -21,11 +21,14 @@ pub struct Branches {
     pub above: Tape,
     /// The same where the guard is negative. Across a pole it is `above` with the sign changed, and absent.
     pub below: Option<Tape>,
+    pub jumps: bool,
+    /// Whether the function is `below` exactly on the break.
+    pub is_closed_below: bool,
 }
 
 impl Tape {
     /// About the wave whose phase varies most in the region, if the function is linear in that.
-    pub fn envelope(&self, region: [Interval; 2]) -> Option<Envelope<'_>> {
+    pub fn envelope(&self, region: [Interval; 2]) -> Option<Envelope> {
         let (wave, _) = self.with_value(region, |_, machine| {
             let waves = self.value_steps().iter().enumerate().filter_map(|(index, step)| match step {
                 Step::Apply(Op::Sin | Op::Cos, [phase, _]) => Some((index, machine.slots[*phase as usize].width())),
@@ -34,7 +37,10 @@ impl Tape {
             waves.max_by(|a, b| a.1.total_cmp(&b.1))
         })?;
         let [phase, extreme] = self.parts(wave)?;
-        Some(Envelope { phase, extremes: [1.0, -1.0].map(|height| extreme.with_parameter(height)) })
+        Some(Envelope {
+            phase: self.given(phase, 0.0),
+            extremes: [1.0, -1.0].map(|height| self.given(extreme, height)),
+        })
     }
 
     /// About the first step that is not smooth in the region, if it breaks there just once.
@@ -59,8 +65,23 @@ impl Tape {
             _ => return None,
         };
         let [guard, side] = self.parts(index)?;
-        let below = (!matches!(op, Op::Div | Op::Tan)).then(|| side.with_parameter(below));
-        Some(Branches { guard: guard.with_parameter(level), above: side.with_parameter(above), below })
+        let below = (!matches!(op, Op::Div | Op::Tan)).then(|| self.given(side, below));
+        Some(Branches {
+            guard: self.given(guard, level),
+            above: self.given(side, above),
+            below,
+            jumps: !matches!(op, Op::Abs | Op::Min | Op::Max | Op::Div | Op::Tan),
+            is_closed_below: matches!(op, Op::Ceil | Op::AtMost) || (op == Op::Round && level < 0.0),
+        })
+    }
+
+    /// One of this function's parts, with its own parameters and one more.
+    fn given(&self, part: &Tape, choice: f64) -> Tape {
+        let mut tape = part.clone();
+        for (index, own) in part.parameters.into_iter().zip(self.parameters) {
+            index.into_iter().for_each(|index| tape.constants[index] = own.map_or(choice, |own| self.constants[own]));
+        }
+        tape
     }
 
     /// What the step at `index` depends on, and the function with a parameter for the choice that the step makes.
@@ -69,15 +90,16 @@ impl Tape {
         let make = || {
             let graph = Graph::default();
             let Step::Apply(op, operands) = self.steps[index] else { return None };
-            let (slots, choice) = (self.in_graph(&graph, None)?, graph.var(Var::PARAMETER));
+            let parameter = Var::PARAMETERS[self.parameters.iter().position(Option::is_none)?];
+            let (slots, choice) = (self.in_graph(&graph, None)?, graph.var(parameter));
             let [a, b] = operands.map(|slot| slots[slot as usize]);
             let with = |result| Some(self.in_graph(&graph, Some((index, result)))?[self.outputs[0] as usize]);
             let linear = || self.is_linear_in(index).then(|| with(choice))?;
             // The function times the denominator has no pole.
             let cleared = |above, below| {
                 let function = linear()?;
-                let rest = function.substitute(&[(Var::PARAMETER, graph.number(0.0))]);
-                Some([below, rest * below + function.slope(Var::PARAMETER) * above])
+                let rest = function.substitute(&[(parameter, graph.number(0.0))]);
+                Some([below, rest * below + function.slope(parameter) * above])
             };
             let parts = match op {
                 Op::Sin | Op::Cos => [a, linear()?],
@@ -99,6 +121,9 @@ impl Tape {
     fn in_graph<'g>(&self, graph: &'g Graph, replaced: Option<(usize, Sym<'g>)>) -> Option<Vec<Sym<'g>>> {
         let mut slots = vec![graph.var(Var::X), graph.var(Var::Y)];
         slots.extend(self.constants.iter().map(|&number| graph.number(number)));
+        for (var, index) in Var::PARAMETERS.into_iter().zip(self.parameters) {
+            index.into_iter().for_each(|index| slots[2 + index] = graph.var(var));
+        }
         for (index, step) in self.value_steps().iter().enumerate() {
             let slot = |slot: &u32| slots[*slot as usize];
             slots.push(match (step, replaced) {

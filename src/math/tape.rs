@@ -24,8 +24,8 @@ pub struct Tape {
     /// How many steps the value alone needs.
     value_steps: usize,
     slot_count: usize,
-    /// Which of the constants is `Var::PARAMETER`.
-    parameter: Option<usize>,
+    /// Which of the constants each of `Var::PARAMETERS` is.
+    pub(super) parameters: [Option<usize>; 3],
     pub(super) parts: PartsCache,
 }
 
@@ -140,7 +140,7 @@ impl Tape {
                 constants.push(constant);
             }
         }
-        let parameter = slots.get(&graph.var(Var::PARAMETER).id).and_then(|&slot| (slot as usize).checked_sub(2));
+        let parameters = Var::PARAMETERS.map(|var| (*slots.get(&graph.var(var).id)? as usize).checked_sub(2));
         let mut scope = Scope { graph, slots, first_slot: 2 + constants.len() as u32, steps: Vec::new() };
         scope.compute(&roots[..1]);
         let value_steps = scope.steps.len();
@@ -152,7 +152,7 @@ impl Tape {
             steps: scope.steps,
             value_steps,
             slot_count,
-            parameter,
+            parameters,
             parts: PartsCache::default(),
         }
     }
@@ -179,13 +179,6 @@ impl Tape {
             constants,
             ..tape
         }
-    }
-
-    /// The same function with this number for `Var::PARAMETER`.
-    pub(super) fn with_parameter(&self, number: f64) -> Self {
-        let mut tape = self.clone();
-        self.parameter.into_iter().for_each(|index| tape.constants[index] = number);
-        tape
     }
 
     pub(super) fn value_steps(&self) -> &[Step] {

@@ -52,6 +52,8 @@ impl Search<'_> {
         range.contains(0.0)
             && (!range.jumps()
                 || *work == 0
+ // It may be zero on the jump itself.
+ || (!halves && [a, b].iter().any(|end| self.tape.value(end.to_array()).abs() < 1e-12))
                 || (halves && (self.allows_zero_along(a, middle, work) || self.allows_zero_along(middle, b, work))))
     }
 }
