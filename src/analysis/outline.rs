@@ -95,7 +95,7 @@ enum Verdict {
 impl Judge<'_> {
     fn place(&self, share: f64) -> DVec2 {
         let on_chord = self.find.ends[0].lerp(self.find.ends[1], share);
-        self.own.probe.project(on_chord, 0.5).unwrap_or(on_chord)
+        self.own.probe.project(on_chord, 1.0).unwrap_or(on_chord)
     }
 
     fn normal(&self, place: DVec2) -> DVec2 {
@@ -152,9 +152,10 @@ impl Judge<'_> {
 
     fn verdict(&self, share: f64) -> Verdict {
         let place = self.place(share);
-        let radius = 1e-7 + 8.0 * self.own.probe.chart.grain(place);
-        // A little askew, so that it does not run along a curve that crosses here at a right angle.
-        let step = self.normal(place).rotate(DVec2::new(1.0, 0.07)) * (16.0 * radius).max(0.01);
+        // Rounding moves a zero furthest where the function is flat.
+        let blur = self.own.probe.bracket(place).width() / direction(self.own.probe.dual(place).1).1;
+        let radius = 1e-7 + 8.0 * self.own.probe.chart.grain(place) + blur.min(1e-4);
+        let step = self.normal(place) * (16.0 * radius).max(0.01);
         // Each function's state on the curve and on its two sides.
         let states = |test: &&Test<'_>| {
             let is_own = std::ptr::eq(*test, self.own);
