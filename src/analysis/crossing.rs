@@ -51,10 +51,11 @@ impl Crossing {
         is_close.then_some([from, self.between - step, to])
     }
 
-    /// The pieces in a smallest square.
+    /// The pieces, if the square is a smallest one.
     pub fn pieces(&self, care: Care) -> Option<ArrayVec<[Vec2; 2], 4>> {
         let (value, hub) = (self.sample.x, self.between);
         let pieces: &[[Vec2; 2]] = match self.zeros[..] {
+            _ if care == Care::Quick => return None,
             [a, b, c, d] if value.abs() < 0.5 * self.curvature * KNOT * KNOT => {
                 &[[a, hub], [hub, c], [b, hub], [hub, d]]
             }

@@ -47,7 +47,7 @@ struct Search<'s> {
 
 impl Search<'_> {
     fn visit(&mut self, term: &Term<'_>, cell: Cell) {
-        if cell.size() != 4.0 || !self.setting.effort.is_spent() {
+        if !self.setting.effort.is_spent() {
             self.examine(&term.within(cell, self.setting), cell);
         }
     }
@@ -65,7 +65,7 @@ impl Search<'_> {
             Term::Test(test) if self.settle(term, test, cell) => {}
             Term::Logic(..) if cell.size() > 1.0 && self.sweep(term, term, cell) => {}
             _ if cell.size() > 1.0 => cell.quarters().into_iter().for_each(|quarter| self.visit(term, quarter)),
-            _ if cell.size() == 1.0 && self.add_breaks(term, cell, MAX_BREAKS) => {}
+            _ if self.add_breaks(term, cell, MAX_BREAKS) => {}
             _ => {
                 if self.wanted.fill {
                     self.fill.cover(cell, term.coverage(cell));
@@ -111,8 +111,9 @@ impl Search<'_> {
         is_lost
     }
 
-    /// A pole just outside the cell makes the function as hard to follow as one inside.
+    /// Sweeps the smooth branches of a function that breaks once.
     fn add_branches(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
+        // A pole just outside the cell makes the function as hard to follow as one inside.
         let around = cell.grown(if test.enclosure.is_smooth() { 3.0 } else { 0.0 });
         let Some(branches) = test.probe.tape.branches(test.probe.chart.region(around)) else { return false };
         match test.by_branches(&branches).within(cell, self.setting) {
@@ -138,15 +139,17 @@ impl Search<'_> {
             return false;
         }
         let term = term.replacing(test, &test.by_branches(&branches).within(pixel, self.setting));
-        let is_smooth = term.tests().iter().all(|test| test.enclosure.is_smooth());
-        is_smooth.then(|| self.examine(&term, pixel)).is_some() || self.add_breaks(&term, pixel, most - 1)
+        if term.tests().iter().any(|test| !test.enclosure.is_smooth()) {
+            return self.add_breaks(&term, pixel, most - 1);
+        }
+        self.examine(&term, pixel);
+        true
     }
 
     fn sweep(&mut self, swept: &Term<'_>, term: &Term<'_>, cell: Cell) -> bool {
-        Sweep::plan(swept, cell)
-            .filter(|sweep| sweep.unit >= 0.5)
-            .map(|sweep| self.add_swept(&sweep, swept, term, cell))
-            .is_some()
+        let Some(sweep) = Sweep::plan(swept, cell).filter(|sweep| sweep.unit >= 0.5) else { return false };
+        self.add_swept(&sweep, swept, term, cell);
+        true
     }
 
     /// What is `swept` stands in for the `term`, which decides where the sweep is unsure.

@@ -227,7 +227,7 @@ impl<'a> Sweep<'a> {
         };
         let mut knot = ArrayVec::<Piece, { MAX_TESTS << (MAX_TESTS - 1) }>::new();
         match (open.next(), open.next()) {
-            (None, ..) => {
+            (None, _) => {
                 take(Content::Even(self.truth.value(state)));
                 return Some(());
             }
@@ -242,12 +242,7 @@ impl<'a> Sweep<'a> {
                     take(Content::Arc(arc, self.functions[only].test, self.truth.holds(state, only)));
                     return Some(());
                 }
-                knot.extend(
-                    (size == 1)
-                        .then(|| crossing.pieces(self.care(size)))??
-                        .into_iter()
-                        .filter_map(|ends| piece(ends, only, state)),
-                );
+                knot.extend(crossing.pieces(self.care(size))?.into_iter().filter_map(|ends| piece(ends, only, state)));
             }
             _ if size == 1 => {
                 for own in state.open() {

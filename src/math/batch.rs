@@ -10,6 +10,8 @@ use super::{Dual, Fold, Loop, MAX_TERMS, Op, Step, Tape, series};
 /// Points go through an op in groups that fill a vector register or two.
 const GROUP: usize = 8;
 const GROUPS: usize = 8;
+/// A longer tape runs one point at a time, since its slots would take megabytes on each thread.
+const MAX_SLOTS: usize = 4096;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -39,14 +41,19 @@ impl Tape {
         point: impl Fn(usize) -> [f64; 2],
         mut take: impl FnMut(usize, Dual<f64>),
     ) {
+        let is_whole = steps.len() == self.steps.len();
+        let singly = |index: usize| self.dual_if(point(index), |_| is_whole);
+        if self.slot_count() > MAX_SLOTS {
+            return (0..count).for_each(|index| take(index, singly(index)));
+        }
         let mut slots = SCRATCH.take();
         if slots.len() < self.slot_count() {
             slots.resize(self.slot_count(), Slot([[0.0; GROUP]; GROUPS]));
         }
         for first in (0..count).step_by(GROUP * GROUPS) {
             let lanes = (count - first).min(GROUP * GROUPS);
-            let [x, y] =
-                slots.first_chunk_mut().expect("there are two inputs").each_mut().map(|s| s.0.as_flattened_mut());
+            let inputs = slots.first_chunk_mut().expect("there are two inputs");
+            let [x, y] = inputs.each_mut().map(|slot| slot.0.as_flattened_mut());
             (0..lanes).for_each(|lane| [x[lane], y[lane]] = point(first + lane));
             for input in [x, y] {
                 let last = input[lanes - 1];
@@ -57,8 +64,7 @@ impl Tape {
                 (0..lanes)
                     .for_each(|lane| take(first + lane, Dual { value: value[lane], slopes: [by_x[lane], by_y[lane]] }));
             } else {
-                let is_whole = steps.len() == self.steps.len();
-                (first..first + lanes).for_each(|index| take(index, self.dual_if(point(index), |_| is_whole)));
+                (first..first + lanes).for_each(|index| take(index, singly(index)));
             }
         }
         SCRATCH.set(slots);
