@@ -51,14 +51,14 @@ impl Hunt<'_> {
             self.effort.note(Doubt::Detail);
         }
         self.work_left = self.work_left.saturating_sub(1);
-        self.work_left > 0
+        self.work_left > 0 && !self.effort.is_spent()
     }
 
     fn cell(&mut self, cell: Cell, enclosure: &Enclosure) {
-        let is_full = cell.size() < 0.5 && self.finds.len() >= ENOUGH_FINDS;
+        let is_done = (cell.size() < 0.5 && self.finds.len() >= ENOUGH_FINDS) || self.effort.is_spent();
         let add =
             |arc: &smooth::Arc<'_>| self.finds.extend(arc.pieces().map(|ends| Find { ends, sides: Signs::CROSSING }));
-        if is_full || !enclosure.value.contains(0.0) || smooth::trace(self.probe, cell, enclosure, add).is_some() {
+        if is_done || !enclosure.value.contains(0.0) || smooth::trace(self.probe, cell, enclosure, add).is_some() {
             return;
         }
         let (zeros, changes_sign) = self.on_sides(cell, enclosure);

@@ -116,9 +116,18 @@ impl Search<'_> {
         // A pole just outside the cell makes the function as hard to follow as one inside.
         let around = cell.grown(if test.enclosure.is_smooth() { 3.0 } else { 0.0 });
         let Some(branches) = test.probe.tape.branches(test.probe.chart.region(around)) else { return false };
+        let cleared = Test { probe: Probe { tape: &branches.above, ..test.probe }, ..*test };
+        if branches.is_plain_pole && test.holds == Signs::ZERO {
+            self.visit(&Term::Test(cleared), cell);
+            return true;
+        }
         match test.by_branches(&branches).within(cell, self.setting) {
             Term::Known(truth) => self.cover(cell, f64::from(truth)),
-            smooth => return self.sweep(&smooth, term, cell),
+            smooth if self.sweep(&smooth, term, cell) => {}
+            _ if branches.is_plain_pole && cleared.probe.enclose(cell).may_oscillate(2.5) => {
+                self.filled_by_samples(term, cell, |search| search.visit(&Term::Test(cleared), cell))
+            }
+            _ => return false,
         }
         true
     }
@@ -154,25 +163,30 @@ impl Search<'_> {
 
     /// What is `swept` stands in for the `term`, which decides where the sweep is unsure.
     fn add_swept(&mut self, sweep: &Sweep<'_>, swept: &Term<'_>, term: &Term<'_>, cell: Cell) {
-        let wanted = self.wanted;
-        if sweep.unit < 1.0 {
-            self.cover_by_samples(swept, band::all_pixels(cell), cell);
-            self.wanted.fill = false;
-        }
-        if self.wanted.fill || self.wanted.outline {
+        let run = |search: &mut Self| {
             sweep.run(|square, content| match content {
-                Content::Even(truth) => self.cover(square, f64::from(truth)),
-                Content::Arc(arc, test, holds) => self.add_arc(&arc, test, holds, square),
+                Content::Even(truth) => search.cover(square, f64::from(truth)),
+                Content::Arc(arc, test, holds) => search.add_arc(&arc, test, holds, square),
                 Content::Knot(pieces) => {
-                    self.pieces.extend(pieces.iter().filter(|_| self.wanted.outline));
-                    if self.wanted.fill {
-                        self.fill.cover(square, swept.coverage(square));
+                    search.pieces.extend(pieces.iter().filter(|_| search.wanted.outline));
+                    if search.wanted.fill {
+                        search.fill.cover(square, swept.coverage(square));
                     }
                 }
-                Content::Unsure => self.visit(term, square),
-            });
+                Content::Unsure => search.visit(term, square),
+            })
+        };
+        if sweep.unit < 1.0 { self.filled_by_samples(swept, cell, run) } else { run(self) }
+    }
+
+    /// For a `search` that is good for the outline alone.
+    fn filled_by_samples(&mut self, term: &Term<'_>, cell: Cell, search: impl FnOnce(&mut Self)) {
+        self.cover_by_samples(term, band::all_pixels(cell), cell);
+        if self.wanted.outline {
+            let fill = std::mem::replace(&mut self.wanted.fill, false);
+            search(self);
+            self.wanted.fill = fill;
         }
-        self.wanted = wanted;
     }
 
     fn add_envelope(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
@@ -183,6 +197,10 @@ impl Search<'_> {
     }
 
     fn add_sampled(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell, can_sweep: bool) -> bool {
+        // Time is checked only between cells, and a sum or an integral may take milliseconds for each sample.
+        if cell.size() > 4.0 && test.probe.tape.has_loops() {
+            return false;
+        }
         let Sampled { proven, surrounded } = band::sampled(&test.probe, cell, &test.enclosure);
         // The other pixels are taken one by one, which is slower than a sweep of the whole.
         if band::share(surrounded, cell) < 0.6 && (can_sweep || cell.size() > 4.0 || band::share(proven, cell) < 0.3) {

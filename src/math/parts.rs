@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Graph, Interval, Op, Step, Sym, Tape, Taylor, Var};
 
 /// The parts for each step, made when they are first needed. Tapes that differ only in their parameters share them.
-pub(super) type PartsCache = Arc<OnceLock<Box<[OnceLock<Option<Box<[Tape; 2]>>>]>>>;
+pub(super) type PartsCache = Arc<OnceLock<Box<[OnceLock<Option<Vec<Tape>>>]>>>;
 
 /// A function of the form `a + b sin(phase)`, or the same with a cosine.
 pub struct Envelope {
@@ -22,6 +22,8 @@ pub struct Branches {
     /// The same where the guard is negative. Across a pole it is `above` with the sign changed, and absent.
     pub below: Option<Tape>,
     pub jumps: bool,
+    /// Whether the break is a pole that nothing cancels, so that `above` has just the function's zeros.
+    pub is_plain_pole: bool,
     /// Whether the function is `below` exactly on the break.
     pub is_closed_below: bool,
 }
@@ -36,7 +38,7 @@ impl Tape {
             });
             waves.max_by(|a, b| a.1.total_cmp(&b.1))
         })?;
-        let [phase, extreme] = self.parts(wave)?;
+        let [phase, extreme] = self.parts(wave)? else { return None };
         Some(Envelope {
             phase: self.given(phase, 0.0),
             extremes: [1.0, -1.0].map(|height| self.given(extreme, height)),
@@ -64,12 +66,13 @@ impl Tape {
             Op::Abs | Op::Max | Op::Div | Op::Tan => (0.0, [-1.0, 1.0]),
             _ => return None,
         };
-        let [guard, side] = self.parts(index)?;
+        let [guard, side, residue @ ..] = self.parts(index)? else { return None };
         let below = (!matches!(op, Op::Div | Op::Tan)).then(|| self.given(side, below));
         Some(Branches {
             guard: self.given(guard, level),
             above: self.given(side, above),
             below,
+is_plain_pole: residue.iter().any(|residue| matches!(self.given(residue, 0.0).value(region), range if range.is_unbroken() && !range.contains(0.0))),
             jumps: !matches!(op, Op::Abs | Op::Min | Op::Max | Op::Div | Op::Tan),
             is_closed_below: matches!(op, Op::Ceil | Op::AtMost) || (op == Op::Round && level < 0.0),
         })
@@ -85,7 +88,8 @@ impl Tape {
     }
 
     /// What the step at `index` depends on, and the function with a parameter for the choice that the step makes.
-    fn parts(&self, index: usize) -> Option<&[Tape; 2]> {
+    /// A pole adds something that is zero wherever it is cancelled.
+    fn parts(&self, index: usize) -> Option<&[Tape]> {
         let cache = self.parts.get_or_init(|| self.value_steps().iter().map(|_| OnceLock::new()).collect());
         let make = || {
             let graph = Graph::default();
@@ -96,23 +100,24 @@ impl Tape {
             let with = |result| Some(self.in_graph(&graph, Some((index, result)))?[self.outputs[0] as usize]);
             let linear = || self.is_linear_in(index).then(|| with(choice))?;
             // The function times the denominator has no pole.
-            let cleared = |above, below| {
+            let cleared = |above, below, residue| {
                 let function = linear()?;
                 let rest = function.substitute(&[(parameter, graph.number(0.0))]);
-                Some([below, rest * below + function.slope(parameter) * above])
+                let factor = function.slope(parameter);
+                Some(vec![below, choice * (rest * below + factor * above), factor * residue])
             };
             let parts = match op {
-                Op::Sin | Op::Cos => [a, linear()?],
-                Op::Div => cleared(a, b)?,
-                Op::Tan => cleared(a.then(Op::Sin), a.then(Op::Cos))?,
-                Op::Abs => [a, with(choice * a)?],
-                Op::Floor | Op::Round | Op::Ceil => [a - choice, with(choice)?],
-                Op::Mod => [a / b - choice, with(a - b * choice)?],
-                Op::Less | Op::AtMost => [a - b, with(choice)?],
-                Op::Min | Op::Max => [a - b, with(choice.select(a, b))?],
+                Op::Sin | Op::Cos => vec![a, linear()?],
+                Op::Div => cleared(a, b, a)?,
+                Op::Tan => cleared(a.then(Op::Sin), a.then(Op::Cos), a.one())?,
+                Op::Abs => vec![a, with(choice * a)?],
+                Op::Floor | Op::Round | Op::Ceil => vec![a - choice, with(choice)?],
+                Op::Mod => vec![a / b - choice, with(a - b * choice)?],
+                Op::Less | Op::AtMost => vec![a - b, with(choice)?],
+                Op::Min | Op::Max => vec![a - b, with(choice.select(a, b))?],
                 _ => return None,
             };
-            Some(Box::new(parts.map(Tape::of_plane)))
+            Some(parts.into_iter().map(Tape::of_plane).collect())
         };
         cache[index].get_or_init(make).as_deref()
     }
