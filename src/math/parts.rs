@@ -1,5 +1,6 @@
 //! A function taken apart at one awkward step, into functions that are smooth and slow there.
 
+use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
 
 use super::{Graph, Interval, Op, Step, Sym, Tape, Taylor, Var};
@@ -64,16 +65,17 @@ impl Tape {
             Op::Mod => stairs(Op::Floor.range(a / b, b), 1.0)?,
             Op::Less | Op::AtMost | Op::Min => (0.0, [1.0, 0.0]),
             Op::Abs | Op::Max | Op::Div | Op::Tan => (0.0, [-1.0, 1.0]),
+            Op::Gamma if a.hi < 1.0 => (0.0, [-1.0, 1.0]),
             _ => return None,
         };
         let [guard, side, residue @ ..] = self.parts(index)? else { return None };
-        let below = (!matches!(op, Op::Div | Op::Tan)).then(|| self.given(side, below));
+        let below = residue.is_empty().then(|| self.given(side, below));
         Some(Branches {
             guard: self.given(guard, level),
             above: self.given(side, above),
             below,
 is_plain_pole: residue.iter().any(|residue| matches!(self.given(residue, 0.0).value(region), range if range.is_unbroken() && !range.contains(0.0))),
-            jumps: !matches!(op, Op::Abs | Op::Min | Op::Max | Op::Div | Op::Tan),
+            jumps: residue.is_empty() && !matches!(op, Op::Abs | Op::Min | Op::Max),
             is_closed_below: matches!(op, Op::Ceil | Op::AtMost) || (op == Op::Round && level < 0.0),
         })
     }
@@ -110,6 +112,8 @@ is_plain_pole: residue.iter().any(|residue| matches!(self.given(residue, 0.0).va
                 Op::Sin | Op::Cos => vec![a, linear()?],
                 Op::Div => cleared(a, b, a)?,
                 Op::Tan => cleared(a.then(Op::Sin), a.then(Op::Cos), a.one())?,
+                // By reflection.
+                Op::Gamma => cleared(PI / (1.0 - a).then(Op::Gamma), (PI * a).then(Op::Sin), a.one())?,
                 Op::Abs => vec![a, with(choice * a)?],
                 Op::Floor | Op::Round | Op::Ceil => vec![a - choice, with(choice)?],
                 Op::Mod => vec![a / b - choice, with(a - b * choice)?],

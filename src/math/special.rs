@@ -74,7 +74,7 @@ pub fn polygamma(mut x: f64, order: f64) -> f64 {
         sum += bernoulli * term;
         term *= (k + order) * (k + order + 1.0) / ((k + 1.0) * (k + 2.0) * x * x);
     }
-    sum * gamma(order + 1.0) * if n % 2 == 0 { -1.0 } else { 1.0 }
+    sum * (1..=n).map(f64::from).product::<f64>() * if n % 2 == 0 { -1.0 } else { 1.0 }
 }
 
 pub fn is_small_count(k: f64) -> bool {

@@ -129,6 +129,7 @@ cases! { check_curve, false;
     rings_between_poles: "tan(x^2+y^2)=1" in around(0.0, 0.0, 12.0) => "((k+12.25)*pi)^0.5*cos(t), ((k+12.25)*pi)^0.5*sin(t), 0, 7";
     band_of_poles: "tan(200x+30y^2)=x" => "t, 9*sin(90*t), -12, 12";
     cancelled_poles_are_no_solutions: "cos(9x+y)tan(9x+y)=2" => "";
+    curves_hugging_the_poles_of_gamma: "gamma(x+y/9)=1e9 {x+y/9<0.5}" => "-abs(k)-t/9, t, -9, 9";
     rings_between_jumps: "mod(x^2+y^2,3)=0.2" in around(0.0, 0.0, 12.0) => "(3*k+36.2)^0.5*cos(t), (3*k+36.2)^0.5*sin(t), 0, 7";
     rings_on_the_jumps: "mod(x^2+y^2,9)=0" => "3*abs(k)^0.5*cos(t), 3*abs(k)^0.5*sin(t), 0, 7 | 3*(k+25)^0.5*cos(t), 3*(k+25)^0.5*sin(t), 0, 7";
     lines_on_the_jumps: "x=floor(x) or y=ceil(y/2)*2" => "k, t, -9, 9 | t, 2*k, -12, 12";

@@ -48,12 +48,12 @@ impl Search<'_> {
         let range = self.tape.value([Interval::between(a.x, b.x), Interval::between(a.y, b.y)]);
         let middle = DVec2::select((a * b).cmplt(DVec2::ZERO), DVec2::ZERO, a.midpoint(b));
         *work = work.saturating_sub(1);
-        let halves = middle != a && middle != b;
+        let (halves, faint) = (middle != a && middle != b, if range.is_bounded() { 1e-12 } else { 1e5 });
         range.contains(0.0)
             && (!range.jumps()
                 || *work == 0
- // It may be zero on the jump itself.
- || (!halves && [a, b].iter().any(|end| self.tape.value(end.to_array()).abs() < 1e-12))
+ // It may be zero on the jump itself, or beside a pole too faint for f64 to show.
+ || (!halves && [a, b].iter().any(|end| self.tape.value(end.to_array()).abs() < faint))
                 || (halves && (self.allows_zero_along(a, middle, work) || self.allows_zero_along(middle, b, work))))
     }
 }
