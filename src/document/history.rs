@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::{Axes, Document, MAX_ROWS, Row, RowId, View};
 
 const MAX_STEPS: usize = 10_000;
+/// Steps share their rows, but each lists them all. This bounds the length of those lists together.
+const MAX_LISTED_ROWS: usize = 4_000_000;
 
 #[derive(Clone, Debug)]
 pub enum Edit {
@@ -59,11 +61,19 @@ impl History {
             Some(last) if gesture.is_some() && gesture == self.gesture => last.moves_view |= frames,
             _ => self.past.push_back(Step { document: before, moves_view: frames }),
         }
-        if self.past.len() > MAX_STEPS {
-            self.past.pop_front();
-        }
+        self.forget_oldest();
         self.future.clear();
         self.gesture = gesture;
+    }
+
+    fn forget_oldest(&mut self) {
+        let mut listed = 0;
+        let fits = |step: &&Step| {
+            listed += step.document.rows.len();
+            listed <= MAX_LISTED_ROWS
+        };
+        let kept = self.past.iter().rev().take(MAX_STEPS).take_while(fits).count();
+        self.past.drain(..self.past.len() - kept);
     }
 
     fn carry_out(&mut self, edit: Edit) {

@@ -12,8 +12,8 @@ use crate::math::Tape;
 pub const NO_ADAPTER: &str = "zeroset found no graphics driver that it can use. Install or update your graphics card's driver. \
     On Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers libvulkan1` also works without a graphics card.";
 
-/// Beyond this many, a new shader replaces one that has been idle.
-const KEPT_SHADERS: usize = 48;
+/// Beyond this many, a new shader replaces those that have been idle longest. A driver may hold a megabyte for each.
+const KEPT_SHADERS: usize = 32;
 const IDLE: Duration = Duration::from_secs(2);
 /// The CPU draws what would need more at once.
 const MAX_SHADERS: usize = 512;
@@ -61,7 +61,9 @@ pub struct Gpu {
 /// The limits of WebGL 2, which every back end meets, with textures of 8192 pixels.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     let required_limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
-    wgpu::DeviceDescriptor { label: Some("zeroset"), required_limits, ..Default::default() }
+    // The default blocks of 128 MB fill by degrees and are never given back.
+    let memory_hints = wgpu::MemoryHints::MemoryUsage;
+    wgpu::DeviceDescriptor { label: Some("zeroset"), required_limits, memory_hints, ..Default::default() }
 }
 
 impl Gpu {
@@ -149,8 +151,9 @@ impl Gpu {
         let mut cache = self.generated.lock().unwrap_or_else(PoisonError::into_inner);
         let (is_new, now) = (!cache.contains_key(&key), Instant::now());
         if is_new && cache.len() >= KEPT_SHADERS {
-            let oldest = cache.values().map(|cached| cached.last_used).min();
-            cache.retain(|_, cached| Some(cached.last_used) != oldest || now - cached.last_used < IDLE);
+            let mut uses: Vec<Instant> = cache.values().map(|cached| cached.last_used).collect();
+            let last_to_go = *uses.select_nth_unstable(cache.len() - KEPT_SHADERS).1;
+            cache.retain(|_, cached| cached.last_used > last_to_go || now - cached.last_used < IDLE);
             if cache.len() >= MAX_SHADERS {
                 return Ok(None);
             }
@@ -162,8 +165,10 @@ impl Gpu {
         if compile == Compile::Now {
             slot.get_or_init(|| self.compile(tape, purpose));
         } else if is_new {
-            let (gpu, tape, slot) = (self.clone(), tape.clone(), slot.clone());
-            self.compiler.spawn(move || _ = slot.get_or_init(|| gpu.compile(&tape, purpose)));
+            // A shader that is replaced while it waits its turn is never compiled.
+            let (gpu, tape, slot) = (self.clone(), tape.clone(), Arc::downgrade(&slot));
+            self.compiler
+                .spawn(move || _ = slot.upgrade().map(|slot| _ = slot.get_or_init(|| gpu.compile(&tape, purpose))));
         }
         slot.get().cloned().unwrap_or(Ok(None))
     }

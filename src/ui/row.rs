@@ -122,9 +122,10 @@ pub fn show(
 
 fn buttons(ui: &Ui, rect: Rect, row: &Row, index: usize, is_lit: bool, shown: Shown<'_>, state: &mut State) {
     let color = if is_lit { Tones::of(ui).weak } else { Color32::TRANSPARENT };
+    // Known by the row's place, since egui never forgets a tooltip or a menu.
     let button = |place: f32, icon: &str, name: &str| {
         let place = Rect::from_min_size(pos2(rect.right() - 28.0, rect.top() + place), vec2(22.0, 22.0));
-        icon_at(ui, place, Id::unique((name, row.id)), icon, &format!("{name} row {}", index + 1), color)
+        icon_at(ui, place, Id::unique((name, index)), icon, &format!("{name} row {}", index + 1), color)
             .on_hover_text(name)
     };
     if button(2.0, icon::CLOSE, "Delete").clicked() {
@@ -151,7 +152,7 @@ fn chip(
     error: Option<Color32>,
     state: &mut State,
 ) {
-    let (tones, id, painter) = (Tones::of(ui), Id::unique(("chip", row.id)), ui.painter());
+    let (tones, id, painter) = (Tones::of(ui), Id::unique(("chip", index)), ui.painter());
     let sign = |icon: &str, color: Color32| {
         _ = painter.text(rect.center(), Align2::CENTER_CENTER, icon, FontId::proportional(15.0), color)
     };

@@ -1,8 +1,9 @@
 //! The panel of rows: its tools, the scrolling list, and the symbol palette.
 
+use egui::text_edit::TextEditState;
 use egui::{Button, Panel, Popup, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
 use glam::DVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::commands::Command;
 use super::editor::{Editor, field_id};
@@ -140,9 +141,7 @@ impl Rows {
         }
         ui.add_space(skipped);
         tops.push(ui.cursor().top());
-        if self.heights.len() > 2 * rows.len() + 64 {
-            self.heights.clear();
-        }
+        self.forget_removed(ui, shown);
 
         let Some(((id, grip), pointer)) = dragged.zip(ui.ctx().pointer_interact_pos()) else { return };
         let gap = (0..tops.len())
@@ -154,6 +153,16 @@ impl Rows {
         }
         if grip.drag_stopped() {
             state.edit([Edit::Move(id, gap)]);
+        }
+    }
+
+    /// egui would keep the state of every text field that it has ever shown.
+    fn forget_removed(&mut self, ui: &Ui, shown: Shown<'_>) {
+        if self.heights.len() > shown.document.rows.len() {
+            let present: FxHashSet<RowId> = shown.document.rows.iter().map(|row| row.id).collect();
+            for (id, _) in self.heights.extract_if(|id, _| !present.contains(id)) {
+                ui.data_mut(|data| data.remove::<TextEditState>(field_id(id)));
+            }
         }
     }
 }

@@ -147,3 +147,16 @@ fn every_display_shows_the_whole_frame_undistorted() {
         assert!((scale.y / scale.x - 3.0).abs() < 1e-12);
     }
 }
+
+#[test]
+fn undo_keeps_fewer_steps_of_a_huge_document() {
+    let mut history = zeroset::document::History::new(Document::of(vec![""; 10_000]));
+    for step in 0..500 {
+        let row = history.document().rows[0].with_text(step.to_string());
+        history.apply(vec![zeroset::document::Edit::Update(row)], None);
+    }
+    while history.can_undo() {
+        history.undo();
+    }
+    assert_eq!(history.document().rows[0].text, "99");
+}

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod documents;
+mod driver;
 mod evaluators;
 mod exploring;
 mod exports;
@@ -10,5 +11,6 @@ mod language;
 mod limits;
 mod manual;
 mod random_relations;
+mod soak;
 mod support;
 mod window;
