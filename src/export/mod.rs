@@ -2,6 +2,7 @@
 
 mod animation;
 mod contour;
+mod device;
 mod lettering;
 mod paths;
 mod raster;
@@ -10,15 +11,15 @@ mod vector;
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use glam::{DVec2, UVec2};
 
 use crate::analysis::{Chart, TIME_LIMIT};
 use crate::document::{Document, RowId, write_atomically};
-use crate::render::{Canvas, Gpu, NoAdapter};
+use crate::render::{Canvas, NoAdapter};
 use crate::scene::Scene;
 
 pub const MAX_SIDE: f64 = 32_768.0;
@@ -147,12 +148,6 @@ impl Progress {
 pub struct Image {
     pub size: UVec2,
     pub bytes: Vec<u8>,
-}
-
-/// Exports use a graphics device of their own, so that nothing the window does can disturb them.
-fn gpu() -> Result<Arc<Gpu>, NoAdapter> {
-    static GPU: OnceLock<Result<Arc<Gpu>, String>> = OnceLock::new();
-    GPU.get_or_init(|| Gpu::headless().map_err(|error| error.0)).clone().map_err(NoAdapter)
 }
 
 pub struct Export<'a> {

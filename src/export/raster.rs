@@ -9,7 +9,7 @@ use egui::{Color32, Rect};
 use glam::UVec2;
 
 use super::stage::Stage;
-use super::{Error, Export, Image, Options};
+use super::{Error, Export, Image, Options, device};
 use crate::analysis::{Cell, Doubt};
 use crate::document::PNG_KEYWORD;
 use crate::figure::{Easel, Inks, Plots};
@@ -31,7 +31,7 @@ pub struct Press {
 
 impl Press {
     pub fn new(options: Options) -> Result<Self, Error> {
-        let gpu = super::gpu()?;
+        let gpu = device::gpu()?;
         // A poster's strips are lower, so that they take no more memory.
         let tile =
             options.pixels().min(TILE / if options.pixels().x > 4 * TILE.x { UVec2::new(1, 2) } else { UVec2::ONE });
@@ -48,7 +48,7 @@ impl Press {
             gpu: gpu.clone(),
             tile,
         };
-        gpu.guarded(build).map_err(Error::Device)
+        gpu.guarded(build).map_err(device::failed)
     }
 
     pub fn image(&mut self, export: &Export<'_>) -> Result<Image, Error> {
@@ -94,7 +94,7 @@ impl Press {
                     self.draw_tile(figure, picture, options);
                     self.target.read(&gpu, copy_row)
                 };
-                gpu.guarded(draw).flatten().map_err(Error::Device)?;
+                gpu.guarded(draw).flatten().map_err(device::failed)?;
             }
             take(&mut strip, f64::from((top + self.tile.y).min(size.y)) / f64::from(size.y))?;
         }

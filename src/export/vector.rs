@@ -11,7 +11,7 @@ use svg::node::element::{Circle, Image, Path, Rectangle};
 
 use super::lettering::lettering;
 use super::stage::{Stage, is_mark};
-use super::{Error, Export, Format, Options, contour, paths};
+use super::{Error, Export, Format, Options, contour, device, paths};
 use crate::analysis::{Cell, Doubt, Effort, Piece, Term, simplified};
 use crate::document::{Document, Row};
 use crate::figure::{Inks, color32};
@@ -41,7 +41,7 @@ pub fn write_svg(export: &Export<'_>, out: &mut dyn Write) -> Result<(), Error> 
     };
     // Drawing one pixel of the fields is enough to learn their colour scales.
     let pixel = Canvas { window: Cell::square(DVec2::ZERO, 1.0), ..export.options.canvas(&fields) };
-    let studio = (!fields.rows.is_empty()).then(super::gpu).transpose()?.map(|gpu| Studio::new(gpu, Compile::Never));
+    let studio = (!fields.rows.is_empty()).then(device::gpu).transpose()?.map(|gpu| Studio::new(gpu, Compile::Never));
     let picture = studio.map(|mut studio| studio.finished(&fields, export.scene, pixel, export.options.deadline()));
 
     let options = Options { scale: 4.0, ..export.options };

@@ -1,6 +1,7 @@
 //! The graphics device, its pipelines, and textures to draw into.
 
 use std::hash::{BuildHasher, RandomState};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -131,10 +132,10 @@ impl Gpu {
         })
     }
 
-    /// Builds the fixed pipelines ahead of the first picture, off this thread.
+    /// Builds the fixed pipelines ahead of the first picture, off this thread. A refused one fails when it is used.
     pub fn warm_up(self: &Arc<Self>) {
         let gpu = self.clone();
-        self.compiler.spawn(move || (0..gpu.fixed.len()).for_each(|kind| _ = gpu.fixed(kind)));
+        self.compiler.spawn(move || _ = gpu.guarded(|| (0..gpu.fixed.len()).for_each(|kind| _ = gpu.fixed(kind))));
     }
 
     /// How many different shaders are held.
@@ -183,9 +184,10 @@ impl Gpu {
     pub fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
         use wgpu::ErrorFilter::*;
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let result = work();
+        // wgpu and egui panic on a device that has been lost.
+        let result = catch_unwind(AssertUnwindSafe(work)).map_err(|_| "it stopped responding".to_owned());
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(result), |error| Err(error.to_string()))
+        errors.first().map_or(result, |error| Err(error.to_string()))
     }
 
     /// A pipeline that blends premultiplied colour over its target.

@@ -189,15 +189,17 @@ impl eframe::App for App {
                 ui,
                 self.history.document(),
                 &mut self.engine,
-                self.files.is_drawing_paused(),
+                self.files.autosave.is_drawing_paused(),
                 &mut self.state,
             );
-            toolbar::notices(ui, &mut self.files, &mut self.state);
+            toolbar::notices(ui, &self.files.autosave, &mut self.state);
             view
         });
         self.history.look_at(view.inner);
+        // Painting comes next, and a lost device ends the program there.
+        self.carry_out(&context);
         self.files.keep_safe(&context, self.history.document(), &mut self.state);
-        if !(self.state.edits.is_empty() && self.state.commands.is_empty()) || self.state.focus.is_some() {
+        if self.state.focus.is_some() {
             context.request_repaint();
         }
     }

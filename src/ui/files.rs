@@ -4,26 +4,23 @@ use std::path::{Path, PathBuf};
 
 use egui::{Id, Modal, Ui, ViewportCommand};
 
+use super::autosave::Autosave;
 use super::chooser::{Choice, Chooser};
 use super::state::{Opening, State};
-use super::storage::{Autosave, Storage};
+use super::storage::Storage;
 use super::widgets::primary_button;
 use crate::document::{Document, EXTENSION, Recovered, Recovery};
 use crate::syntax;
 
-const FAULT_MARK: &str = "device-fault";
-
 pub struct Files {
     pub storage: Storage,
+    pub autosave: Autosave,
     path: Option<PathBuf>,
     /// As it was last opened or saved.
     saved: Document,
-    autosave: Option<Autosave>,
-    kept: Option<Recovered>,
     /// Whether unsaved work would be lost by quitting.
     is_unprotected: bool,
     title: String,
-    is_paused: bool,
     step: Step,
     /// What waits for the question of unsaved changes to be settled.
     next: Option<Next>,
@@ -63,34 +60,22 @@ impl Files {
             claim.map_err(|error| state.warn(format!("Unsaved work cannot be kept safe: {error}"))).ok()
         });
         let (slot, work) = claim.map_or((None, None), |(slot, work)| (Some(slot), work));
-        let mark = storage.path(FAULT_MARK);
-        let is_paused = (work.is_some() || file.is_some()) && mark.as_ref().is_some_and(|mark| mark.exists());
-        watch_for_faults(device, mark.clone());
-        if !is_paused {
-            _ = mark.map(std::fs::remove_file);
-        }
-
-        let mut files = Self {
-            storage,
-            path: None,
-            saved: Document::of([""]),
-            is_unprotected: slot.is_none(),
-            autosave: slot.map(|slot| Autosave::start(context, slot)),
-            kept: work.clone(),
-            title: String::new(),
-            is_paused,
-            step: Step::Idle,
-            next: None,
-        };
-        let Some(Recovered { document, path }) = work else {
+        let (is_unprotected, is_recovered) = (slot.is_none(), work.is_some());
+        let work = work.unwrap_or_else(|| Recovered { document: Document::of([""]), path: None });
+        let autosave = Autosave::start(context, slot, storage.path("device-fault"), work.clone(), is_recovered);
+        autosave.watch(context, device);
+        let Recovered { document, path } = work;
+        let saved = if is_recovered {
+            state.tell("Your unsaved work is back.");
+            path.as_deref().and_then(|path| Document::open(path).ok()).unwrap_or_default()
+        } else {
             state.to_open = file.map(Opening::File);
-            let blank = files.saved.clone();
-            return (files, blank);
+            document.clone()
         };
-        files.saved = path.as_deref().and_then(|path| Document::open(path).ok()).unwrap_or_default();
-        files.path = path;
-        state.tell("Your unsaved work is back.");
-        (files, document)
+        (
+            Self { storage, autosave, path, saved, is_unprotected, title: String::new(), step: Step::Idle, next: None },
+            document,
+        )
     }
 
     pub fn name(&self) -> String {
@@ -106,15 +91,6 @@ impl Files {
 
     pub fn is_modified(&self, document: &Document) -> bool {
         document.differs_from(&self.saved) && !(self.path.is_none() && is_empty(document))
-    }
-
-    pub fn is_drawing_paused(&self) -> bool {
-        self.is_paused
-    }
-
-    pub fn resume_drawing(&mut self) {
-        self.is_paused = false;
-        _ = self.storage.path(FAULT_MARK).map(std::fs::remove_file);
     }
 
     pub fn choose_to_open(&mut self, context: &egui::Context) {
@@ -149,6 +125,7 @@ impl Files {
         };
         path.iter().for_each(|path| self.storage.note_recent(path));
         (self.saved, self.path) = (*document, path);
+        self.autosave.open(Recovered { document: self.saved.clone(), path: self.path.clone() }, false);
         state.notice.take_if(|_| !self.is_unprotected);
         Some(self.saved.clone())
     }
@@ -214,16 +191,10 @@ impl Files {
     /// Keeps the recovery copy and the window's title up to date.
     pub fn keep_safe(&mut self, context: &egui::Context, document: &Document, state: &mut State) {
         let is_modified = self.is_modified(document);
-        if let Some(autosave) = &self.autosave {
-            let work = is_modified.then(|| Recovered { document: document.clone(), path: self.path.clone() });
-            if work != self.kept {
-                autosave.keep(work.clone());
-                self.kept = work;
-            }
-            if let Ok(error) = autosave.failures.try_recv() {
-                self.is_unprotected = true;
-                state.warn(format!("Unsaved work cannot be kept safe: {error}. Save it somewhere else."));
-            }
+        self.autosave.keep(Recovered { document: document.clone(), path: self.path.clone() }, is_modified);
+        if let Ok(error) = self.autosave.failures.try_recv() {
+            self.is_unprotected = true;
+            state.warn(format!("Unsaved work cannot be kept safe: {error}. Save it somewhere else."));
         }
         if matches!((&self.step, &self.next), (Step::Idle, Some(Next::Quit))) {
             context.send_viewport_cmd(ViewportCommand::Close);
@@ -251,19 +222,4 @@ fn ask(ui: &Ui, question: &str, [first, second]: [&str; 2]) -> Option<usize> {
         buttons.iter().position(egui::Response::clicked)
     });
     modal.inner.or(modal.should_close().then_some(2))
-}
-
-/// Leaves a mark when the device is lost or out of memory, so that the next start does not draw the same again.
-fn watch_for_faults(device: &wgpu::Device, mark: Option<PathBuf>) {
-    let record = move |cause: String| {
-        eprintln!("The graphics device failed: {cause}");
-        _ = mark.as_ref().map(|mark| std::fs::write(mark, cause));
-    };
-    let on_loss = record.clone();
-    device.set_device_lost_callback(move |reason, cause| {
-        if reason != wgpu::DeviceLostReason::Destroyed {
-            on_loss(cause);
-        }
-    });
-    device.on_uncaptured_error(std::sync::Arc::new(move |error: wgpu::Error| record(error.to_string())));
 }

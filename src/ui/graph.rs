@@ -26,7 +26,9 @@ const ZOOM_RATE: f64 = 1.0 / 220.0;
 const MAX_HANDLES: usize = 400;
 
 pub struct Graph {
-    easel: Arc<Easel>,
+    gpu: Arc<Gpu>,
+    /// Given up while drawing is paused, since it may hold what the device refused.
+    easel: Option<Arc<Easel>>,
     /// As last shown.
     pub frame: Option<Frame>,
     tracer: Tracer,
@@ -41,7 +43,8 @@ pub struct Graph {
 impl Graph {
     pub fn new(gpu: Arc<Gpu>) -> Self {
         Self {
-            easel: Easel::new(gpu),
+            gpu,
+            easel: None,
             frame: None,
             tracer: Tracer::default(),
             combiner: Combiner::default(),
@@ -73,23 +76,17 @@ impl Graph {
         ui.set_clip_rect(rect);
         let mut view = self.zoomed(ui, rect, document.view);
 
+        self.easel = (!is_paused).then(|| self.easel.take().unwrap_or_else(|| Easel::new(self.gpu.clone())));
         let scene = engine.scene.clone();
         let figure = Figure { document, scene: &scene, dark, bare: false };
         let (preview, shared) = (self.combiner.preview(), RefCell::new(&mut *engine));
         let plots = |frame: Frame| {
             let size = (frame.size() * f64::from(scale)).round();
             let canvas = Canvas::new(Chart::new(frame.view, frame.log, size), size, scale.into());
-            let picture = (!is_paused).then(|| {
-                shared.borrow_mut().paint(
-                    preview.unwrap_or(document),
-                    preview.is_some(),
-                    !state.playing.is_empty(),
-                    canvas,
-                )
-            });
-            picture.flatten().map_or(Shape::Noop, |picture| {
-                Plots { easel: self.easel.clone(), picture, dark, canvas }.callback(frame.rect).into()
-            })
+            let Some(easel) = self.easel.clone() else { return Shape::Noop };
+            let (document, is_animating) = (preview.unwrap_or(document), !state.playing.is_empty());
+            let picture = shared.borrow_mut().paint(document, preview.is_some(), is_animating, canvas);
+            picture.map_or(Shape::Noop, |picture| Plots { easel, picture, dark, canvas }.callback(frame.rect).into())
         };
         let (frame, response) = figure.show(ui, view, self.stretching.is_none(), plots);
         let response = response.accessible_name("Graph");

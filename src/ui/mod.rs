@@ -1,6 +1,7 @@
 //! The window. Widgets queue edits and commands, and `App` alone carries them out.
 
 mod app;
+mod autosave;
 mod axes_menu;
 mod chooser;
 mod combine;
@@ -26,6 +27,7 @@ mod typeset;
 mod widgets;
 mod worker;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -61,19 +63,20 @@ pub fn run(file: Option<PathBuf>) -> Result<(), String> {
         theme::follow_desktop(&creation.egui_ctx);
         Ok(Box::new(App::new(creation, folder, file)) as Box<dyn eframe::App>)
     };
-    eframe::run_native("zeroset", options, Box::new(create)).map_err(|error| match error {
-        eframe::Error::Wgpu(error) => {
-            // Someone who clicked a launcher sees no terminal.
-            let message = NoAdapter(error.to_string()).to_string();
-            if !std::io::IsTerminal::is_terminal(&std::io::stderr()) {
-                rfd::MessageDialog::new()
-                    .set_level(rfd::MessageLevel::Error)
-                    .set_title("zeroset")
-                    .set_description(&message)
-                    .show();
-            }
-            message
-        }
-        other => format!("The window could not be opened: {other}"),
-    })
+    // eframe cannot replace a lost device, and panics in its next paint.
+    let message = match catch_unwind(AssertUnwindSafe(|| eframe::run_native("zeroset", options, Box::new(create)))) {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(eframe::Error::Wgpu(error))) => NoAdapter(error.to_string()).to_string(),
+        Ok(Err(other)) => return Err(format!("The window could not be opened: {other}")),
+        Err(_) => "zeroset had to close. Start it again, and your unsaved work will be back.".into(),
+    };
+    // Someone who clicked a launcher sees no terminal.
+    if !std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+        rfd::MessageDialog::new()
+            .set_level(rfd::MessageLevel::Error)
+            .set_title("zeroset")
+            .set_description(&message)
+            .show();
+    }
+    Err(message)
 }

@@ -222,11 +222,13 @@ fn extras(ui: &mut Ui, row: &Row, index: usize, reading: &Reading, shown: Shown<
             egui::Label::new(RichText::new(text).size(14.5).color(Tones::of(ui).accent)).selectable(true).truncate(),
         );
     }
-    let status = shown.picture.filter(|_| !row.hidden).and_then(|picture| match picture.drawing(row.id)? {
+    let picture = shown.picture.filter(|_| !row.hidden);
+    if let Some(complaint) = picture.and_then(|picture| picture.drawing(row.id)?.shader_error.as_ref()) {
+        let message = "The graphics driver refused this row’s shader, so the processor draws it.";
+        ui.label(RichText::new(message).size(12.5).color(Tones::of(ui).error)).on_hover_text(complaint);
+    }
+    let status = picture.and_then(|picture| match picture.drawing(row.id)? {
         _ if picture.unsettled.contains(&row.id) => Some("Refining…"),
-        drawing if drawing.shader_error.is_some() => {
-            Some("The graphics driver refused this row’s shader, so the processor draws it.")
-        }
         drawing => drawing.doubt.map(|doubt| match doubt {
             Doubt::Precision => {
                 "In places the values are too large, small or close together to tell. Nothing is drawn there."

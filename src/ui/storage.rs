@@ -1,18 +1,13 @@
-//! What the app keeps in the user's data folder: preferences and unsaved work.
+//! The user's data folder, and the preferences in it.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::Duration;
 
 use egui::ThemePreference;
 use serde::{Deserialize, Serialize};
 
-use super::worker::Joined;
-use crate::document::{Recovered, Recovery, write_atomically};
+use crate::document::write_atomically;
 
 const MAX_RECENT: usize = 10;
-/// The most work that a crash can lose.
-const SAVE_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -72,38 +67,5 @@ impl Storage {
         self.change(|preferences| {
             preferences.dark = (theme != ThemePreference::System).then_some(theme == ThemePreference::Dark)
         });
-    }
-}
-
-/// Writes unsaved work in the background, and once more when dropped.
-pub struct Autosave {
-    work: Sender<Option<Recovered>>,
-    pub failures: Receiver<std::io::Error>,
-    /// Dropping it cuts the pause between writes short.
-    _open: Sender<()>,
-    _thread: Joined,
-}
-
-impl Autosave {
-    pub fn start(context: &egui::Context, slot: Recovery) -> Self {
-        let ((work, inbox), (report, failures), (_open, closing)) =
-            (channel::<Option<Recovered>>(), channel(), channel());
-        let context = context.clone();
-        let _thread = Joined::spawn(move || {
-            let mut has_failed = false;
-            while let Ok(first) = inbox.recv() {
-                let result = slot.keep(inbox.try_iter().last().unwrap_or(first).as_ref());
-                if let (false, Err(error)) = (std::mem::replace(&mut has_failed, result.is_err()), result) {
-                    _ = report.send(error);
-                    context.request_repaint();
-                }
-                _ = closing.recv_timeout(SAVE_INTERVAL);
-            }
-        });
-        Self { work, failures, _open, _thread }
-    }
-
-    pub fn keep(&self, work: Option<Recovered>) {
-        _ = self.work.send(work);
     }
 }

@@ -2,6 +2,7 @@
 
 use egui::{Align, Align2, Area, Id, Layout, Popup, RichText, ThemePreference, Ui, vec2};
 
+use super::autosave::Autosave;
 use super::commands::Command;
 use super::files::Files;
 use super::state::{Opening, State};
@@ -74,10 +75,10 @@ fn menu(ui: &mut Ui, files: &mut Files, state: &mut State) {
     Command::Quit.menu_item(ui, state);
 }
 
-pub fn notices(ui: &Ui, files: &mut Files, state: &mut State) {
+pub fn notices(ui: &Ui, autosave: &Autosave, state: &mut State) {
     let now = std::time::Instant::now();
     state.notice.take_if(|(_, end)| end.is_some_and(|end| end <= now));
-    if state.notice.is_none() && !files.is_drawing_paused() {
+    if state.notice.is_none() && !autosave.is_drawing_paused() {
         return;
     }
     let (graph, tones) = (ui.max_rect(), Tones::of(ui));
@@ -95,7 +96,7 @@ pub fn notices(ui: &Ui, files: &mut Files, state: &mut State) {
                             (graph.width() - 240.0).clamp(120.0, 460.0),
                         ));
                     };
-                    match state.notice.clone().filter(|(_, end)| end.is_none() || !files.is_drawing_paused()) {
+                    match state.notice.clone().filter(|(_, end)| end.is_none() || !autosave.is_drawing_paused()) {
                         Some((message, Some(end))) => {
                             text(ui, &message);
                             ui.ctx().request_repaint_after(end - now);
@@ -106,9 +107,9 @@ pub fn notices(ui: &Ui, files: &mut Files, state: &mut State) {
                             state.notice.take_if(|_| icon_button(ui, icon::CLOSE, "Dismiss").clicked());
                         }
                         None => {
-                            text(ui, "The graphics device failed last time, so drawing is paused. Your rows are safe.");
+                            text(ui, "The graphics device failed on this document, so drawing is paused. Your rows are safe.");
                             if ui.button("Draw anyway").clicked() {
-                                files.resume_drawing();
+                                autosave.resume_drawing();
                             }
                         }
                     }

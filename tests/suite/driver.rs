@@ -1,29 +1,43 @@
 //! The whole window, driven through its accessible names.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
+use eframe::egui_wgpu::WgpuSetupCreateNew;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::DVec2;
 use zeroset::document::Document;
-use zeroset::ui::{App, wgpu_setup};
+use zeroset::ui::App;
 
-pub struct Window(pub Harness<'static, App>);
+pub struct Window(pub Harness<'static, App>, pub wgpu::Device);
 
 impl Window {
     pub fn open(folder: Option<&Path>, file: Option<&Path>) -> Self {
+        Self::limited(folder, file, |_| {})
+    }
+
+    /// On a device of its own, with its limits changed.
+    pub fn limited(folder: Option<&Path>, file: Option<&Path>, change: fn(&mut wgpu::Limits)) -> Self {
+        let device_descriptor = Arc::new(move |adapter: &wgpu::Adapter| {
+            let mut descriptor = zeroset::render::device_descriptor(adapter);
+            change(&mut descriptor.required_limits);
+            descriptor
+        });
+        let setup = WgpuSetupCreateNew { device_descriptor, ..WgpuSetupCreateNew::without_display_handle() };
         let builder = Harness::builder()
             .with_size([1100.0, 700.0])
             .with_step_dt(0.05)
             .with_theme(egui::Theme::Light)
             .allow_missing_glyphs();
-        let mut window = Self(
-            builder
-                .wgpu_setup(wgpu_setup())
-                .build_eframe(|creation| App::new(creation, folder.map(Path::to_owned), file.map(Path::to_owned))),
-        );
+        let mut device = None;
+        let harness = builder.wgpu_setup(setup.into()).build_eframe(|creation| {
+            device = creation.wgpu_render_state.as_ref().map(|render| render.device.clone());
+            App::new(creation, folder.map(Path::to_owned), file.map(Path::to_owned))
+        });
+        let mut window = Self(harness, device.unwrap());
         window.settle();
         window
     }

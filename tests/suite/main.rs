@@ -6,6 +6,7 @@ mod driver;
 mod evaluators;
 mod exploring;
 mod exports;
+mod faults;
 mod geometry;
 mod language;
 mod limits;

@@ -232,18 +232,6 @@ fn saving_asks_before_losing_anything() {
 }
 
 #[test]
-fn after_a_device_fault_the_same_document_waits_to_be_drawn() {
-    let folder = tempfile::tempdir().unwrap();
-    Window::open(Some(folder.path()), None).send(Event::Text("y<0".into()));
-    std::fs::write(folder.path().join("device-fault"), "lost").unwrap();
-    let mut window = Window::open(Some(folder.path()), None);
-    window.click("Add row");
-    assert!(window.rows()[0] == "y<0" && !window.is_inked(3.3, -3.3));
-    window.click("Draw anyway");
-    assert!(window.is_inked(3.3, -3.3));
-}
-
-#[test]
 fn tiny_windows_and_resizing_during_an_export_are_harmless() {
     let mut window = Window::typed(&["x^2+y^2<25"]);
     window.click("Export");
