@@ -9,6 +9,7 @@ use super::commands::Command;
 use super::engine::Engine;
 use super::export_dialog::ExportDialog;
 use super::files::Files;
+use super::focus::Focus;
 use super::gallery::Gallery;
 use super::graph::Graph;
 use super::help::Help;
@@ -25,6 +26,7 @@ pub struct App {
     engine: Engine,
     state: State,
     files: Files,
+    focus: Focus,
     rows: Rows,
     graph: Graph,
     help: Help,
@@ -48,6 +50,7 @@ impl App {
             history: History::default(),
             engine: Engine::new(context, gpu.clone()),
             graph: Graph::new(gpu),
+            focus: Focus::default(),
             rows: Rows::default(),
             help: Help::default(),
             gallery: Gallery::new(context),
@@ -179,7 +182,7 @@ impl eframe::App for App {
         rows.frame(surface).show(ui, |ui| self.rows.show(ui, shown, state));
         self.help.show(ui, shown, state);
         self.gallery.show(ui, state);
-        self.export.show(ui, shown, &self.files, state);
+        let dialog = self.export.show(ui, shown, &self.files, state);
         self.files.show(ui, shown.document, state);
         self.carry_out(&context);
 
@@ -195,6 +198,7 @@ impl eframe::App for App {
             toolbar::notices(ui, &self.files.autosave, &mut self.state);
             view
         });
+        self.focus.settle(ui, dialog);
         self.history.look_at(view.inner);
         // Painting comes next, and a lost device ends the program there.
         self.carry_out(&context);

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Id, Key, Modal, TextEdit, Ui};
 
+use super::focus;
 use super::widgets::primary_button;
 
 /// Nobody dismisses a dialog this fast, so it never opened.
@@ -84,9 +85,7 @@ impl Chooser {
                 .add(TextEdit::singleline(&mut self.typed).desired_width(400.0).margin(6))
                 .accessible_name("File path");
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            if ui.memory(|memory| memory.focused().is_none()) {
-                field.request_focus();
-            }
+            focus::start_at(&field);
             let path = self.completed(self.typed.trim().into());
             let replaces = self.is_saving && path.exists();
             ui.horizontal(|ui| {

@@ -2,6 +2,7 @@
 
 use egui::{Align2, Area, Id, Rect, RichText, Ui, vec2};
 
+use super::commands::Command;
 use super::state::{Shown, State};
 use super::theme::icon;
 use super::widgets::{card, tool_button};
@@ -78,7 +79,7 @@ fn buttons(
             let (edits, result) = combined(operands, words, shown);
             state.edit(edits);
             state.selected = vec![result];
-            response.surrender_focus();
+            state.commands.push(Command::FocusGraph);
         } else if response.has_focus()
             || (response.hovered()
                 && ui.input(|input| input.pointer.time_since_last_movement() < input.pointer.time_since_last_click()))

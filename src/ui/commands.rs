@@ -3,7 +3,7 @@
 use egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::state::State;
-use super::widgets::icon_button;
+use super::widgets::{icon_button, menu_entry};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -78,9 +78,9 @@ impl Command {
 
     pub fn menu_item(self, ui: &mut Ui, state: &mut State) {
         let (name, keys) = self.described(ui.ctx());
-        state
-            .commands
-            .extend(ui.add(Button::new(name).shortcut_text(keys)).accessible_name(name).clicked().then_some(self));
+        state.commands.extend(
+            menu_entry(ui, Button::new(name).shortcut_text(keys)).accessible_name(name).clicked().then_some(self),
+        );
     }
 
     pub fn icon_button(self, ui: &mut Ui, icon: &str, state: &mut State) {

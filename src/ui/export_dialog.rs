@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Align2, Grid, TextureHandle, Ui, Window, vec2};
+use egui::{Align2, Grid, LayerId, Popup, TextureHandle, Ui, Window, vec2};
 use glam::DVec2;
 
 use super::chooser::{Choice, Chooser};
@@ -13,7 +13,7 @@ use super::gallery::{color_image, texture};
 use super::state::{Shown, State};
 use super::style_menu::line;
 use super::theme::{Tones, icon};
-use super::widgets::{choice, icon_button, number_field, primary_button};
+use super::widgets::{choice, icon_button, menu_entry, number_field, primary_button};
 use super::worker::Worker;
 use crate::document::Document;
 use crate::export::{Error, Export, Format, Options, Progress};
@@ -33,6 +33,7 @@ struct Job {
 
 pub struct ExportDialog {
     is_open: bool,
+    wants_focus: bool,
     format: Format,
     options: Options,
     chooser: Option<Chooser>,
@@ -81,6 +82,7 @@ impl ExportDialog {
         let (for_previews, for_files) = (context.clone(), context.clone());
         Self {
             is_open: false,
+            wants_focus: false,
             format: Format::Png,
             options: Options { scale: 2.0, ..Options::default() },
             chooser: None,
@@ -98,6 +100,7 @@ impl ExportDialog {
 
     pub fn toggle(&mut self, frame: Option<Frame>) {
         self.is_open = !self.is_open;
+        self.wants_focus = self.is_open;
         self.options.size = frame.map_or(self.options.size, |frame| frame.size().round());
     }
 
@@ -125,7 +128,8 @@ impl ExportDialog {
         }
     }
 
-    pub fn show(&mut self, ui: &Ui, shown: Shown<'_>, files: &Files, state: &mut State) {
+    /// Returns the dialog's layer, while it is open.
+    pub fn show(&mut self, ui: &Ui, shown: Shown<'_>, files: &Files, state: &mut State) -> Option<LayerId> {
         self.preview = self.previewer.take(Duration::ZERO).unwrap_or(self.preview.take());
         if let Some(result) = self.writer.take(Duration::ZERO) {
             self.running = None;
@@ -138,37 +142,36 @@ impl ExportDialog {
                 Err(error) => state.warn(error.to_string()),
             }
         }
-        match self.chooser.as_mut().map(|chooser| chooser.show(ui)) {
-            Some(Choice::Made(path)) => self.start(shown.document, self.options, Some((self.format, path))),
-            Some(Choice::Cancelled) => {}
-            _ => return self.window(ui, shown, files),
+        if let Some(choice) = self.chooser.as_mut().map(|chooser| chooser.show(ui)) {
+            self.chooser.take_if(|_| !matches!(choice, Choice::Waiting));
+            if let Choice::Made(path) = choice {
+                self.start(shown.document, self.options, Some((self.format, path)));
+            }
         }
-        self.chooser = None;
+        self.is_open.then(|| self.window(ui, shown, files))?
     }
 
-    fn window(&mut self, ui: &Ui, shown: Shown<'_>, files: &Files) {
-        if !self.is_open {
-            return;
-        }
+    fn window(&mut self, ui: &Ui, shown: Shown<'_>, files: &Files) -> Option<LayerId> {
+        let escapes = self.chooser.is_none()
+            && !Popup::is_any_open(ui.ctx())
+            && ui.input(|input| input.key_pressed(egui::Key::Escape));
         let window = Window::new("Export picture").title_bar(false).resizable(false).pivot(Align2::CENTER_CENTER);
-        window.default_pos(ui.ctx().content_rect().center()).constrain_to(ui.ctx().content_rect().shrink(12.0)).show(
-            ui.ctx(),
-            |ui| {
-                ui.set_width(600.0);
-                let closes = egui::Sides::new()
-                    .show(ui, |ui| ui.heading("Export"), |ui| icon_button(ui, icon::CLOSE, "Close export").clicked())
-                    .1;
-                self.is_open =
-                    !(closes || (self.chooser.is_none() && ui.input(|input| input.key_pressed(egui::Key::Escape))));
-                ui.horizontal_top(|ui| {
-                    self.show_preview(ui, shown.document);
-                    ui.add_space(10.0);
-                    ui.vertical(|ui| self.settings(ui, shown));
-                });
-                ui.add_space(8.0);
-                ui.horizontal(|ui| self.actions(ui, shown, files));
-            },
-        );
+        let room = ui.ctx().content_rect().shrink(12.0);
+        let window = window.default_pos(room.center()).constrain_to(room).show(ui.ctx(), |ui| {
+            ui.set_width(600.0);
+            let closes = egui::Sides::new()
+                .show(ui, |ui| ui.heading("Export"), |ui| icon_button(ui, icon::CLOSE, "Close export").clicked())
+                .1;
+            self.is_open = !(closes || escapes);
+            ui.horizontal_top(|ui| {
+                self.show_preview(ui, shown.document);
+                ui.add_space(10.0);
+                ui.vertical(|ui| self.settings(ui, shown));
+            });
+            ui.add_space(8.0);
+            ui.horizontal(|ui| self.actions(ui, shown, files));
+        });
+        window.map(|window| window.response.layer_id)
     }
 
     fn show_preview(&mut self, ui: &mut Ui, document: &Document) {
@@ -239,7 +242,11 @@ impl ExportDialog {
                     let menu =
                         egui::ComboBox::from_id_salt("slider").selected_text(chosen.map_or("None", |(_, name)| name));
                     let menu = menu.show_ui(ui, |ui| {
-                        sliders.iter().for_each(|(id, name)| _ = ui.selectable_value(&mut options.slider, *id, *name))
+                        sliders.iter().for_each(|(id, name)| {
+                            if menu_entry(ui, egui::Button::selectable(options.slider == *id, *name)).clicked() {
+                                options.slider = *id
+                            }
+                        })
                     });
                     menu.response.accessible_name("Slider to animate");
                 });
@@ -266,7 +273,11 @@ impl ExportDialog {
             .then(|| "An animation needs a slider.".to_owned());
         let problem = self.options.check().err().map(|error| error.to_string()).or(lacks_slider);
         ui.add_enabled_ui(problem.is_none(), |ui| {
-            if primary_button(ui, "Save picture…").clicked() && self.chooser.is_none() {
+            let save = primary_button(ui, "Save picture…");
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
+                save.request_focus();
+            }
+            if save.clicked() && self.chooser.is_none() {
                 self.chooser =
                     Some(Chooser::new(ui.ctx(), &[self.format.extension()], files.folder(), Some(files.name())));
             }

@@ -6,6 +6,7 @@ use egui::{Id, Modal, Ui, ViewportCommand};
 
 use super::autosave::Autosave;
 use super::chooser::{Choice, Chooser};
+use super::focus;
 use super::state::{Opening, State};
 use super::storage::Storage;
 use super::widgets::primary_button;
@@ -216,9 +217,7 @@ fn ask(ui: &Ui, question: &str, [first, second]: [&str; 2]) -> Option<usize> {
         ui.heading(question);
         ui.add_space(10.0);
         let buttons = ui.horizontal(|ui| [primary_button(ui, first), ui.button(second), ui.button("Cancel")]).inner;
-        if !buttons.iter().any(egui::Response::has_focus) {
-            buttons[0].request_focus();
-        }
+        focus::start_at(&buttons[0]);
         buttons.iter().position(egui::Response::clicked)
     });
     modal.inner.or(modal.should_close().then_some(2))

@@ -7,6 +7,7 @@ use egui::{
 };
 use glam::DVec2;
 
+use super::focus;
 use super::state::{Opening, State};
 use super::theme::{Tones, icon};
 use super::widgets::{control, icon_button};
@@ -113,9 +114,11 @@ impl Gallery {
             self.is_open &= !closes;
             ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
                 ui.spacing_mut().item_spacing = vec2(12.0, 8.0);
-                for line in Vec::from_iter(0..EXAMPLES.len()).chunks(columns) {
-                    ui.horizontal(|ui| line.iter().for_each(|&index| self.tile(ui, index, state)));
-                }
+                focus::followed(ui, |ui| {
+                    for line in Vec::from_iter(0..EXAMPLES.len()).chunks(columns) {
+                        ui.horizontal(|ui| line.iter().for_each(|&index| self.tile(ui, index, state)));
+                    }
+                });
             });
         });
         self.is_open &= !modal.should_close();
@@ -138,8 +141,8 @@ impl Gallery {
             FontId::proportional(13.0),
             tones.text,
         );
-        if response.gained_focus() {
-            response.scroll_to_me(None);
+        if index == 0 {
+            focus::start_at(&response);
         }
         if response.clicked() {
             (self.is_open, state.to_open) = (false, Some(Opening::Document(Box::new(example(index)))));

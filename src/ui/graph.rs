@@ -11,6 +11,7 @@ use super::axes_menu;
 use super::combine::Combiner;
 use super::commands::Command;
 use super::engine::Engine;
+use super::focus::arrows;
 use super::state::{Shown, State};
 use super::theme::icon;
 use super::trace::Tracer;
@@ -114,8 +115,8 @@ impl Graph {
         if response.has_focus() {
             view = keys(ui, &response, frame, view, is_tracing, state);
         }
-        self.handles(ui, frame, shown, state);
         self.combiner.show(ui, rect, shown, state);
+        self.handles(ui, frame, shown, state);
         buttons(ui, frame, document, state);
         view
     }
@@ -243,18 +244,6 @@ fn dragged(handle: &Handle, texts: &[String; 2], by: DVec2, frame: Frame, docume
         )));
     }
     edits.into_iter().map(Edit::Update).collect()
-}
-
-/// The presses of the arrow keys, as a step on screen. The widget keeps the focus through them.
-pub fn arrows(ui: &Ui, response: &Response) -> DVec2 {
-    ui.memory_mut(|memory| {
-        memory.set_focus_lock_filter(
-            response.id,
-            egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() },
-        )
-    });
-    let presses = |key: Key| ui.input(|input| input.num_presses(key)) as f64;
-    DVec2::new(presses(Key::ArrowRight) - presses(Key::ArrowLeft), presses(Key::ArrowDown) - presses(Key::ArrowUp))
 }
 
 fn keys(ui: &Ui, response: &Response, frame: Frame, view: View, is_tracing: bool, state: &mut State) -> View {

@@ -1,12 +1,12 @@
 //! Searchable help: what can be typed, every function, and the keys.
 
-use egui::{Button, Panel, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Button, Key, Panel, RichText, ScrollArea, TextEdit, Ui};
 
 use super::commands::KEYS;
-use super::completion;
 use super::state::{Shown, State};
 use super::theme::{Tones, icon};
 use super::widgets::icon_button;
+use super::{completion, focus};
 use crate::figure::bold_font;
 
 /// What a row can be, with an example that works on its own.
@@ -46,8 +46,10 @@ const GESTURES: &[(&str, &str)] = &[
     ("← →", "On the graph: trace the selected curve"),
     ("↑ ↓", "On the graph: go from one point of interest to the next"),
     ("T", "On the graph: show the tangent"),
+    ("Enter", "On the graph: pin the point, or add a streamline to the selected vector field"),
     ("Alt+↑, Alt+↓", "Move the row"),
-    ("Tab", "Complete a name"),
+    ("Tab", "Complete a name, or go to the next control"),
+    ("Page Up, Page Down", "Scroll this help"),
 ];
 
 #[derive(Default)]
@@ -88,10 +90,17 @@ impl Help {
                     if std::mem::take(&mut self.wants_focus) {
                         search.request_focus();
                     }
-                    let escapes = search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape));
+                    let escapes = search.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape));
                     self.is_open = !(icon_button(ui, icon::CLOSE, "Close help").clicked() || escapes);
                 });
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.contents(ui, shown, state));
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    let pages = ui
+                        .input(|input| input.num_presses(Key::PageUp) as f32 - input.num_presses(Key::PageDown) as f32);
+                    if pages != 0.0 {
+                        ui.scroll_with_delta(egui::Vec2::Y * 0.9 * pages * ui.clip_rect().height());
+                    }
+                    focus::followed(ui, |ui| self.contents(ui, shown, state));
+                });
             });
     }
 

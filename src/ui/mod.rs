@@ -11,6 +11,7 @@ mod editor;
 mod engine;
 mod export_dialog;
 mod files;
+mod focus;
 mod gallery;
 mod glyphs;
 mod graph;

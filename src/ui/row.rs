@@ -202,7 +202,9 @@ fn extras(ui: &mut Ui, row: &Row, index: usize, reading: &Reading, shown: Shown<
         if reading.error.is_none() && reading.missing == ["r"] {
             ui.label(RichText::new("Here r is the distance from the origin.").size(12.5).weak());
         }
-        offer_sliders(ui, index, &reading.missing, shown, state);
+        // With an id of their own, the buttons keep the focus when the lines above them come and go.
+        let offers = egui::UiBuilder::new().scope_id(Id::unique(("offers", row.id)));
+        ui.scope_builder(offers, |ui| offer_sliders(ui, index, &reading.missing, shown, state));
     }
     if let Some(literal) = &reading.slider {
         slider(ui, row, reading, literal, state);

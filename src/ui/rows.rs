@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::commands::Command;
 use super::editor::{Editor, field_id};
-use super::row;
 use super::state::{Shown, State};
 use super::theme::{Tones, icon};
-use super::widgets::{icon_button, select, tool_button};
+use super::widgets::{icon_button, menu_entry, select, tool_button};
+use super::{focus, row};
 use crate::analysis::round_step;
 use crate::document::{Edit, RowId};
 use crate::syntax::{self, rounded_text};
@@ -61,10 +61,12 @@ impl Rows {
         }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            self.list(ui, shown, state);
-            if shown.document.rows.iter().all(|row| syntax::is_blank(&row.text)) {
-                starters(ui, shown, state);
-            }
+            focus::followed(ui, |ui| {
+                self.list(ui, shown, state);
+                if shown.document.rows.iter().all(|row| syntax::is_blank(&row.text)) {
+                    starters(ui, shown, state);
+                }
+            });
             let rest = vec2(ui.available_width(), (ui.clip_rect().bottom() - ui.cursor().top()).max(60.0));
             if ui.allocate_exact_size(rest, Sense::CLICK).1.on_hover_cursor(egui::CursorIcon::Text).clicked() {
                 state.commands.push(Command::AddRow);
@@ -134,7 +136,8 @@ impl Rows {
             ui.add_space(std::mem::take(&mut skipped));
             let (rect, grip) = row::show(ui, row, index, &mut self.editor, shown, state);
             self.heights.insert(row.id, rect.height());
-            if [focused, newly_selected].contains(&Some(row.id)) {
+            let has_grown = self.editor.row == Some(row.id) && rect.height() > height + 1.0;
+            if has_grown || [focused, newly_selected].contains(&Some(row.id)) {
                 ui.scroll_to_rect(rect, None);
             }
             dragged = dragged.or((grip.dragged() || grip.drag_stopped()).then_some((row.id, grip)));
@@ -209,15 +212,15 @@ fn insert_menu(ui: &mut Ui, shown: Shown<'_>, state: &mut State) {
     ];
     let name = shown.free_names().next().unwrap_or_default();
     for (label, shape) in shapes {
-        if ui.button(label).clicked() {
+        if menu_entry(ui, Button::new(label)).clicked() {
             state.append(shown, format!("{name}: {shape}"));
         }
     }
     ui.separator();
-    if ui.button("Point").clicked() {
+    if menu_entry(ui, Button::new("Point")).clicked() {
         state.append(shown, format!("{name} = {}", points(&[[2.0, 2.0]])));
     }
-    if ui.button("Note").clicked() {
+    if menu_entry(ui, Button::new("Note")).clicked() {
         state.focus = Some(state.append(shown, "# "));
     }
 }

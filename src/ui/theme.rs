@@ -114,7 +114,6 @@ fn dress(style: &mut Style, dark: bool) {
             (Stroke::new(1.5, tones.text), CornerRadius::same(6), 0.0);
     }
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, tones.line);
-    widgets.active.bg_stroke = Stroke::new(1.0, tones.accent);
 }
 
 /// On Linux the window system does not tell the theme, so the desktop's settings portal is asked.

@@ -5,7 +5,7 @@ use egui::{Align2, Color32, FontId, Id, Key, Pos2, Rect, Response, Sense, Stroke
 use glam::DVec2;
 
 use super::engine::Atlas;
-use super::graph::arrows;
+use super::focus::arrows;
 use super::state::{Shown, State};
 use super::theme::Tones;
 use crate::analysis::{Curve, Feature, FeatureKind, Spot, exact_form};
@@ -45,10 +45,12 @@ impl Tracer {
     ) -> bool {
         let surface = Surface { ui, frame, shown };
         let (curves, features) = atlas.map_or((&[][..], &[][..]), |atlas| (&atlas.curves, &atlas.features));
-        let (selected, pointer) = (
-            state.selected.last().copied(),
-            response.hover_pos().filter(|_| !response.dragged()).map(|position| frame.pixel(position)),
-        );
+        let selected = state.selected.last().copied();
+        let pointer = response.hover_pos().filter(|_| !response.dragged()).map(|position| frame.pixel(position));
+        // Without a pointer, a vector field is panned under a mark in the middle, where Enter adds a streamline.
+        let is_flow = surface.plots().any(|(row, plot)| Some(row.id) == selected && matches!(plot, Plot::Flow(..)));
+        let aim = (is_flow && response.has_focus() && response.hover_pos().is_none()).then(|| 0.5 * frame.size());
+        aim.into_iter().for_each(|aim| surface.sight(aim));
         let is_shown = |fingerprint: &u64| {
             shown.scene.rows.iter().any(|reading| {
                 reading.fingerprint == *fingerprint && shown.document.row(reading.id).is_some_and(|row| !row.hidden)
@@ -110,6 +112,7 @@ impl Tracer {
             (None, Some(spot)) => surface.spot(spot, color(curve.map(|curve| curve.row)), state.shows_tangent),
             (None, None) => {}
         }
+        let pointer = pointer.or(aim);
         pointer.into_iter().for_each(|pointer| surface.read_out(pointer));
 
         let is_entered = response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
@@ -122,7 +125,7 @@ impl Tracer {
             feature.filter(|_| (response.clicked() || is_entered) && !ui.input(|input| input.modifiers.shift))
         {
             self.toggle_pin(feature, selected, shown);
-        } else if let Some(pointer) = pointer.filter(|_| response.clicked() && !is_entered) {
+        } else if let Some(pointer) = pointer.filter(|_| response.clicked() && (is_flow || !is_entered)) {
             surface.click(pointer, curve.map(|curve| curve.row), state);
         }
         is_walking
@@ -250,6 +253,10 @@ impl Surface<'_> {
             );
         }
         self.callout(spot.point, &text, Id::unique("trace"), Sense::hover());
+    }
+
+    fn sight(&self, pixel: DVec2) {
+        self.ui.painter().circle_stroke(self.frame.position(pixel), 6.0, Stroke::new(1.5, Tones::of(self.ui).text));
     }
 
     fn tangent(&self, spot: Spot, color: Color32) {

@@ -3,9 +3,7 @@
 use std::ops::RangeInclusive;
 
 use egui::accesskit::Role;
-use egui::{
-    Align2, Button, FontId, Id, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo, vec2,
-};
+use egui::{Align2, Button, FontId, Id, Rect, Response, RichText, Sense, Stroke, TextEdit, Ui, WidgetInfo, vec2};
 
 use super::theme::Tones;
 use crate::scene::{Answer, evaluate};
@@ -15,9 +13,6 @@ use crate::syntax::number_text;
 pub fn control(ui: &Ui, rect: Rect, id: Id, name: &str, sense: Sense) -> Response {
     let response = ui.interact(rect, id, sense);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
-    if response.has_focus() {
-        ui.painter().rect_stroke(rect, 6.0, Stroke::new(1.5, Tones::of(ui).accent), StrokeKind::Inside);
-    }
     response
 }
 
@@ -57,6 +52,15 @@ pub fn tool_button(ui: &mut Ui, icon: &str, name: &str) -> Response {
 pub fn primary_button(ui: &mut Ui, name: &str) -> Response {
     let tones = Tones::of(ui);
     ui.add(Button::new(RichText::new(name).color(tones.on_accent)).fill(tones.accent).min_size(vec2(72.0, 0.0)))
+}
+
+/// An entry in a menu. egui closes a menu after a click, but not after Enter.
+pub fn menu_entry(ui: &mut Ui, entry: impl egui::Widget) -> Response {
+    let response = ui.add(entry);
+    if response.clicked() {
+        ui.close();
+    }
+    response
 }
 
 /// A floating surface.
@@ -115,7 +119,8 @@ pub fn select(context: &egui::Context, id: Id, from: usize, to: usize) {
 
 /// A thin rail with a round knob. `step` is what an arrow key adds.
 pub fn slider(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, step: f64, width: f32) -> Response {
-    let (rect, mut response) = ui.allocate_exact_size(vec2(width.max(30.0), 22.0), Sense::click_and_drag());
+    let (_, rect) = ui.allocate_space(vec2(width.max(30.0), 22.0));
+    let mut response = ui.interact(rect, ui.scope_id().with(name), Sense::click_and_drag());
     let (tones, rail, before) = (Tones::of(ui), rect.shrink2(vec2(8.0, 9.0)), *value);
     if let Some(pointer) = response.interact_pointer_pos() {
         let span = range.end() - range.start();

@@ -8,6 +8,7 @@ mod exploring;
 mod exports;
 mod faults;
 mod geometry;
+mod keyboard;
 mod language;
 mod limits;
 mod manual;
