@@ -150,6 +150,16 @@ pub struct Image {
     pub bytes: Vec<u8>,
 }
 
+impl Image {
+    pub fn colors(&self) -> egui::ColorImage {
+        egui::ColorImage::from_rgba_unmultiplied(self.size.as_usizevec2().into(), &self.bytes)
+    }
+
+    pub fn texture(&self, context: &egui::Context) -> egui::TextureHandle {
+        context.load_texture("picture", self.colors(), egui::TextureOptions::LINEAR)
+    }
+}
+
 pub struct Export<'a> {
     pub document: &'a Document,
     pub scene: &'a Scene,

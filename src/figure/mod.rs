@@ -19,6 +19,7 @@ use crate::render::Picture;
 use crate::scene::Scene;
 pub use fonts::{TEXT_FONT, bold_font, install_fonts, math_font};
 pub use label::Label;
+pub use marks::top_color_scale;
 pub use plots::{Easel, Plots};
 pub use ticks::pretty;
 
@@ -161,7 +162,7 @@ impl Figure<'_> {
     pub fn overlay(&self, painter: &egui::Painter, frame: Frame, picture: Option<&Picture>) -> Vec<Label> {
         let inks = Inks::new(self.dark);
         let mut labels = if self.bare { Vec::new() } else { axes::labels(painter, frame, self.document, &inks) };
-        if !self.bare && picture.and_then(marks::top_color_scale).is_some() {
+        if !self.bare && picture.and_then(top_color_scale).is_some() {
             // A colour map has covered them.
             painter.extend(axes::cross(frame, &self.document.axes, &Inks { axis: rgb(0x5c6370), ..inks }));
         }

@@ -16,7 +16,7 @@ use super::help::Help;
 use super::rows::Rows;
 use super::state::{Opening, Shown, State};
 use super::theme::{self, Tones};
-use super::{row, toolbar};
+use super::{sliders, toolbar};
 use crate::document::{Document, Edit, History, View};
 use crate::figure::Inks;
 use crate::render::Gpu;
@@ -151,7 +151,7 @@ impl App {
             Some(None) => self.state.tell("Nothing here has an end to fit the view to."),
             None => {}
         }
-        row::play(
+        sliders::play(
             context,
             Shown { document: self.history.document(), scene: &self.engine.scene, picture: None },
             &mut self.state,

@@ -4,8 +4,7 @@ use egui::{TextEdit, Ui};
 use glam::DVec2;
 
 use super::state::State;
-use super::style_menu::line;
-use super::widgets::{choice, number_field};
+use super::widgets::{checkbox, choice, line, number_field};
 use crate::document::{Axis, Document, Edit, Grid, View};
 use crate::figure::Frame;
 use crate::syntax::{number_text, rounded_text};
@@ -31,12 +30,13 @@ pub fn show(ui: &mut Ui, document: &Document, frame: Frame, state: &mut State) {
         });
         line(ui, "Angles", |ui| choice(ui, &mut degrees, &[(false, "Radians"), (true, "Degrees")]));
     });
-    ui.separator();
+    ui.add_space(4.0);
     ui.horizontal(|ui| {
         let mut shows_axes = !axes.hidden;
-        ui.checkbox(&mut shows_axes, "Axes");
+        checkbox(ui, &mut shows_axes, "Axes");
         axes.hidden = !shows_axes;
-        ui.checkbox(&mut state.shows_tangent, "Tangent when tracing");
+        ui.add_space(8.0);
+        checkbox(ui, &mut state.shows_tangent, "Tangent when tracing");
     });
     if ui.add_enabled((document.view.stretch - 1.0).abs() > 1e-6, egui::Button::new("Make the scales equal")).clicked()
     {

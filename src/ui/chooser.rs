@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use egui::{Id, Key, Modal, TextEdit, Ui};
+use egui::{Key, TextEdit, Ui};
 
 use super::focus;
-use super::widgets::primary_button;
+use super::widgets::{modal, primary_button};
 
 /// Nobody dismisses a dialog this fast, so it never opened.
 const NEVER_SHOWN: Duration = Duration::from_millis(400);
@@ -79,7 +79,8 @@ impl Chooser {
     }
 
     fn prompt(&mut self, ui: &Ui) -> Choice {
-        let modal = Modal::new(Id::unique("path")).show(ui.ctx(), |ui| {
+        let modal = modal(ui, "path").show(ui.ctx(), |ui| {
+            ui.spacing_mut().item_spacing.y = 12.0;
             ui.heading(if self.is_saving { "Save to" } else { "Open" });
             let field = ui
                 .add(TextEdit::singleline(&mut self.typed).desired_width(400.0).margin(6))

@@ -5,8 +5,9 @@ use egui::{Align2, Area, Id, Rect, RichText, Ui, vec2};
 use super::commands::Command;
 use super::state::{Shown, State};
 use super::theme::icon;
-use super::widgets::{card, tool_button};
+use super::widgets::{card, icon_button, tool_button};
 use crate::document::{Document, Edit, History, Row, RowId};
+use crate::figure::top_color_scale;
 use crate::scene::{Plot, Reading};
 use crate::syntax;
 
@@ -37,12 +38,13 @@ impl Combiner {
         let is_region = |reading: &Reading| matches!(&reading.plots[0], Plot::Shape(shape) if shape.has_area());
         let mut lit = None;
         if operands.len() > 1 || operands.first().is_some_and(|(_, reading)| is_region(reading)) {
+            let has_color_bar = shown.picture.and_then(top_color_scale).is_some();
             let area = Area::new(Id::unique(("combine", operands.len() > 1)))
                 .pivot(Align2::CENTER_BOTTOM)
-                .fixed_pos(graph.center_bottom() - vec2(0.0, 34.0));
+                .fixed_pos(graph.center_bottom() - vec2(0.0, if has_color_bar { 72.0 } else { 34.0 }));
             area.show(ui.ctx(), |ui| {
                 card(ui).show(ui, |ui| {
-                    ui.horizontal(|ui| lit = buttons(ui, &operands, graph.width() < 520.0, shown, state))
+                    ui.horizontal(|ui| lit = buttons(ui, &operands, graph.width() < 470.0, shown, state))
                 })
             });
         }
@@ -71,7 +73,7 @@ fn buttons(
         OPERATIONS.into_iter().enumerate().filter(|(_, (.., words))| words.is_empty() || !is_single)
     {
         let response = if is_narrow && !is_single {
-            super::widgets::icon_button(ui, icon, name).on_hover_text(name)
+            icon_button(ui, icon, name).on_hover_text(name)
         } else {
             tool_button(ui, icon, name)
         };

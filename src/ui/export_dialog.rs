@@ -4,16 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Align2, Grid, LayerId, Popup, TextureHandle, Ui, Window, vec2};
+use egui::{Align2, Grid, LayerId, Popup, ScrollArea, TextureHandle, Ui, Window, vec2};
 use glam::DVec2;
 
 use super::chooser::{Choice, Chooser};
 use super::files::Files;
-use super::gallery::{color_image, texture};
+use super::focus;
 use super::state::{Shown, State};
-use super::style_menu::line;
-use super::theme::{Tones, icon};
-use super::widgets::{choice, icon_button, menu_entry, number_field, primary_button};
+use super::theme::Tones;
+use super::widgets::{checkbox, choice, line, menu_entry, number_field, primary_button, title_bar};
 use super::worker::Worker;
 use crate::document::Document;
 use crate::export::{Error, Export, Format, Options, Progress};
@@ -65,7 +64,7 @@ impl Job {
             }
             None => self
                 .run(|export| export.image())
-                .map(|image| context.copy_image(color_image(&image)))
+                .map(|image| context.copy_image(image.colors()))
                 .map(|()| "Copied the picture.".into()),
         }
     }
@@ -88,7 +87,7 @@ impl ExportDialog {
             chooser: None,
             previewer: Worker::spawn(context, move |job: Job, reply| match job.run(|export| export.image()) {
                 Err(Error::Cancelled) => {}
-                image => reply(image.ok().map(|image| texture(&for_previews, &image))),
+                image => reply(image.ok().map(|image| image.texture(&for_previews))),
             }),
             previewed: None,
             preview: None,
@@ -158,15 +157,21 @@ impl ExportDialog {
         let window = Window::new("Export picture").title_bar(false).resizable(false).pivot(Align2::CENTER_CENTER);
         let room = ui.ctx().content_rect().shrink(12.0);
         let window = window.default_pos(room.center()).constrain_to(room).show(ui.ctx(), |ui| {
-            ui.set_width(600.0);
-            let closes = egui::Sides::new()
-                .show(ui, |ui| ui.heading("Export"), |ui| icon_button(ui, icon::CLOSE, "Close export").clicked())
-                .1;
-            self.is_open = !(closes || escapes);
-            ui.horizontal_top(|ui| {
-                self.show_preview(ui, shown.document);
-                ui.add_space(10.0);
-                ui.vertical(|ui| self.settings(ui, shown));
+            // The smallest windows have no room for the preview.
+            let has_preview = room.width() > 640.0;
+            ui.set_width(if has_preview { 600.0 } else { 310.0 });
+            self.is_open = !(title_bar(ui, "Export") || escapes);
+            let height = (room.height() - 116.0).max(0.0);
+            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                focus::followed(ui, |ui| {
+                    ui.horizontal_top(|ui| {
+                        if has_preview {
+                            self.show_preview(ui, shown.document);
+                            ui.add_space(6.0);
+                        }
+                        ui.vertical(|ui| self.settings(ui, shown));
+                    });
+                });
             });
             ui.add_space(8.0);
             ui.horizontal(|ui| self.actions(ui, shown, files));
@@ -191,7 +196,8 @@ impl ExportDialog {
             ui.ctx().request_repaint_after(Duration::from_millis(100));
         }
         let ((_, rect), tones) = (ui.allocate_space(vec2(PREVIEW.x as f32, PREVIEW.y as f32)), Tones::of(ui));
-        ui.painter().rect_filled(rect.expand(4.0), 8.0, tones.hover);
+        ui.painter().rect_filled(rect, 8.0, tones.hover);
+        let rect = rect.shrink(6.0);
         if let Some(preview) = &self.preview {
             let size = preview.resolution_vec2() * (rect.size() / preview.resolution_vec2()).min_elem();
             egui::Image::new(preview).paint_at(ui, egui::Rect::from_center_size(rect.center(), size));
@@ -253,11 +259,14 @@ impl ExportDialog {
             }
         });
         ui.add_space(4.0);
-        ui.checkbox(&mut options.bare, "No grid, axes or labels");
-        ui.checkbox(&mut options.dark, "Dark");
-        ui.add_enabled(*format != Format::Gif, egui::Checkbox::new(&mut options.transparent, "Transparent background"));
-        let carries = egui::Checkbox::new(&mut options.with_document, "Include the document");
-        ui.add_enabled(matches!(format, Format::Png | Format::Apng), carries)
+        checkbox(ui, &mut options.bare, "No grid, axes or labels");
+        checkbox(ui, &mut options.dark, "Dark");
+        ui.add_enabled_ui(*format != Format::Gif, |ui| {
+            checkbox(ui, &mut options.transparent, "Transparent background")
+        });
+        let carries = |ui: &mut Ui| checkbox(ui, &mut options.with_document, "Include the document");
+        ui.add_enabled_ui(matches!(format, Format::Png | Format::Apng), carries)
+            .inner
             .on_hover_text("Opening the picture then restores the graph, hidden rows too.");
     }
 

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Id, Modal, Ui, ViewportCommand};
+use egui::{Ui, ViewportCommand};
 
 use super::autosave::Autosave;
 use super::chooser::{Choice, Chooser};
 use super::focus;
 use super::state::{Opening, State};
 use super::storage::Storage;
-use super::widgets::primary_button;
+use super::widgets::{modal, primary_button};
 use crate::document::{Document, EXTENSION, Recovered, Recovery};
 use crate::syntax;
 
@@ -213,7 +213,8 @@ impl Files {
 
 /// The index of the answer, or 2 for Cancel.
 fn ask(ui: &Ui, question: &str, [first, second]: [&str; 2]) -> Option<usize> {
-    let modal = Modal::new(Id::unique("question")).show(ui.ctx(), |ui| {
+    let modal = modal(ui, "question").show(ui.ctx(), |ui| {
+        ui.set_max_width(400.0);
         ui.heading(question);
         ui.add_space(10.0);
         let buttons = ui.horizontal(|ui| [primary_button(ui, first), ui.button(second), ui.button("Cancel")]).inner;

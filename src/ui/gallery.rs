@@ -2,18 +2,16 @@
 
 use std::time::Duration;
 
-use egui::{
-    Align2, ColorImage, FontId, Id, Modal, Rect, ScrollArea, Sense, Stroke, StrokeKind, TextureHandle, Ui, vec2,
-};
+use egui::{Align2, FontId, Rect, ScrollArea, Sense, Stroke, StrokeKind, TextureHandle, Ui, vec2};
 use glam::DVec2;
 
 use super::focus;
 use super::state::{Opening, State};
-use super::theme::{Tones, icon};
-use super::widgets::{control, icon_button};
+use super::theme::Tones;
+use super::widgets::{control, modal, title_bar};
 use super::worker::Worker;
 use crate::document::Document;
-use crate::export::{Export, Image, Options, Progress};
+use crate::export::{Export, Options, Progress};
 use crate::scene::Scene;
 
 macro_rules! examples {
@@ -54,14 +52,6 @@ fn example(index: usize) -> Document {
     Document::from_text(EXAMPLES[index].1).expect("the examples are tested")
 }
 
-pub fn texture(context: &egui::Context, image: &Image) -> TextureHandle {
-    context.load_texture("picture", color_image(image), egui::TextureOptions::LINEAR)
-}
-
-pub fn color_image(image: &Image) -> ColorImage {
-    ColorImage::from_rgba_unmultiplied(image.size.as_usizevec2().into(), &image.bytes)
-}
-
 impl Gallery {
     pub fn new(context: &egui::Context) -> Self {
         let shared = context.clone();
@@ -81,7 +71,7 @@ impl Gallery {
                 .image() else {
                     return;
                 };
-                done.push(texture(&shared, &image));
+                done.push(image.texture(&shared));
                 reply(done.clone());
             }
         });
@@ -106,12 +96,9 @@ impl Gallery {
         }
         let room = ui.ctx().content_rect().size() - vec2(60.0, 120.0);
         let columns = ((room.x / (THUMBNAIL.x + 12.0)) as usize).clamp(1, 4);
-        let modal = Modal::new(Id::unique("gallery")).frame(egui::Frame::window(ui.style())).show(ui.ctx(), |ui| {
+        let modal = modal(ui, "gallery").show(ui.ctx(), |ui| {
             ui.set_width(columns as f32 * (THUMBNAIL.x + 12.0) - 12.0);
-            let closes = egui::Sides::new()
-                .show(ui, |ui| ui.heading("Examples"), |ui| icon_button(ui, icon::CLOSE, "Close examples").clicked())
-                .1;
-            self.is_open &= !closes;
+            self.is_open &= !title_bar(ui, "Examples");
             ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
                 ui.spacing_mut().item_spacing = vec2(12.0, 8.0);
                 focus::followed(ui, |ui| {

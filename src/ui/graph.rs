@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use egui::emath::GuiRounding;
-use egui::{Align2, Area, CursorIcon, Id, Key, PointerButton, Popup, Rect, Response, Sense, Shape, Stroke, Ui, vec2};
+use egui::{Align2, Area, CursorIcon, Id, Key, PointerButton, Rect, Response, Sense, Shape, Stroke, Ui, vec2};
 use glam::DVec2;
 
 use super::axes_menu;
@@ -15,7 +15,7 @@ use super::focus::arrows;
 use super::state::{Shown, State};
 use super::theme::icon;
 use super::trace::Tracer;
-use super::widgets::{card, control, icon_button};
+use super::widgets::{card, control, icon_button, settings_menu};
 use crate::analysis::Chart;
 use crate::document::{Document, Edit, Row, View};
 use crate::figure::{Easel, Figure, Frame, Inks, Plots, color32, size_of};
@@ -276,14 +276,10 @@ fn buttons(ui: &Ui, frame: Frame, document: &Document, state: &mut State) {
         .fade_in(false)
         .show(ui.ctx(), |ui| {
             card(ui).show(ui, |ui| {
-                let menu =
-                    Popup::menu(&icon_button(ui, icon::SETTINGS, "Axes and grid").on_hover_text("Axes and grid"));
-                let menu = menu
-                    .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
-                    .style(egui::style::StyleModifier::default());
-                menu.align(egui::RectAlign::LEFT_START)
-                    .gap(10.0)
-                    .show(|ui| axes_menu::show(ui, document, frame, state));
+                let button = icon_button(ui, icon::SETTINGS, "Axes and grid").on_hover_text("Axes and grid");
+                settings_menu(ui, &button, egui::RectAlign::LEFT_START, |ui| {
+                    axes_menu::show(ui, document, frame, state)
+                });
             });
             card(ui).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;

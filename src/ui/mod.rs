@@ -18,6 +18,7 @@ mod graph;
 mod help;
 mod row;
 mod rows;
+mod sliders;
 mod state;
 mod storage;
 mod style_menu;

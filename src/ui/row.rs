@@ -1,18 +1,16 @@
 //! One row: its chip, its text, and whatever the text brings with it.
 
-use egui::{
-    Align2, Color32, FontId, Id, Margin, Popup, Rect, Response, RichText, Sense, Shape, Stroke, Ui, pos2, vec2,
-};
+use egui::{Align2, Color32, FontId, Id, Margin, Rect, Response, RichText, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::editor::{Editor, Line, PAUSE};
 use super::state::{Shown, State};
-use super::style_menu;
 use super::theme::{Tones, icon};
-use super::widgets::{self, control, field_width, icon_at, number_field};
-use crate::analysis::{Doubt, exact_form, round_step};
-use crate::document::{Edit, Playback, Row, RowId, Slider};
+use super::widgets::{control, icon_at, settings_menu};
+use super::{sliders, style_menu};
+use crate::analysis::{Doubt, exact_form};
+use crate::document::{ColorMap, Edit, Row, RowId};
 use crate::figure::{color32, pretty};
-use crate::scene::{Answer, Literal, Plot, Reading};
+use crate::scene::{Answer, Plot, Reading};
 use crate::syntax::{self, Cause};
 
 pub const LEAST_HEIGHT: f32 = 48.0;
@@ -69,7 +67,7 @@ pub fn show(
             Rect::from_center_size(top_left + vec2(22.0, 24.0), vec2(28.0, 28.0)),
             row,
             index,
-            reading,
+            shown,
             error.map(|(_, color)| color),
             state,
         );
@@ -134,42 +132,19 @@ fn buttons(ui: &Ui, rect: Rect, row: &Row, index: usize, is_lit: bool, shown: Sh
         state.edit([Edit::Remove(row.id)].into_iter().chain(refill.map(|row| Edit::Insert(0, row))));
     }
     if let Some(reading) = shown.scene.row(row.id).filter(|reading| reading.statement.is_some()) {
-        let menu = Popup::menu(&button(24.0, icon::STYLE, "Style"))
-            .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-        menu.style(egui::style::StyleModifier::default())
-            .align(egui::RectAlign::RIGHT_START)
-            .gap(10.0)
-            .show(|ui| style_menu::show(ui, row, reading, shown, state));
+        let contents = |ui: &mut Ui| style_menu::show(ui, row, reading, shown, state);
+        settings_menu(ui, &button(24.0, icon::STYLE, "Style"), egui::RectAlign::RIGHT_START, contents);
     }
 }
 
-fn chip(
-    ui: &Ui,
-    rect: Rect,
-    row: &Row,
-    index: usize,
-    reading: Option<&Reading>,
-    error: Option<Color32>,
-    state: &mut State,
-) {
+fn chip(ui: &Ui, rect: Rect, row: &Row, index: usize, shown: Shown<'_>, error: Option<Color32>, state: &mut State) {
     let (tones, id, painter) = (Tones::of(ui), Id::unique(("chip", index)), ui.painter());
     let sign = |icon: &str, color: Color32| {
         _ = painter.text(rect.center(), Align2::CENTER_CENTER, icon, FontId::proportional(15.0), color)
     };
-    let Some(reading) = reading else { return };
+    let Some(reading) = shown.scene.row(row.id) else { return };
     if let Some(literal) = &reading.slider {
-        let is_playing = state.playing.contains_key(&row.id);
-        let (icon, verb) = if is_playing { (icon::PAUSE, "Pause") } else { (icon::PLAY, "Play") };
-        if icon_at(ui, rect, id, icon, &format!("{verb} row {}", index + 1), tones.accent).clicked()
-            && state.playing.remove(&row.id).is_none()
-        {
-            let slider = row.slider.reaching(literal.value);
-            state.continue_edit("playing", [Edit::Update(Row { slider, ..row.clone() })]);
-            let share = (literal.value - slider.min) / (slider.max - slider.min);
-            state
-                .playing
-                .insert(row.id, if share >= 1.0 && row.slider.playback == Playback::Once { 0.0 } else { share });
-        }
+        sliders::play_button(ui, rect, id, row, index, literal, state);
     } else if let Some(plot) = reading.plots.first() {
         let verb = if row.hidden { "Show" } else { "Hide" };
         let response = control(ui, rect, id, &format!("{verb} row {}", index + 1), Sense::click()).on_hover_text(verb);
@@ -178,6 +153,19 @@ fn chip(
         }
         let (color, radius) =
             (color32(row.style.color, ui.visuals().dark_mode), if response.hovered() { 10.5 } else { 9.5 });
+        let scale = shown.picture.and_then(|picture| picture.drawing(row.id)?.color_scale());
+        if let Some(scale) = scale.filter(|scale| scale.colors != ColorMap::None && !row.hidden) {
+            // A colour map has no colour of its own, so its chip is a small hill in the map's.
+            for share in (0..8u8).map(|ring| f32::from(ring) / 7.0) {
+                let [r, g, b, a] = scale.color(share.into());
+                painter.circle_filled(
+                    rect.center(),
+                    radius * (1.0 - 0.75 * share),
+                    Color32::from_rgba_premultiplied(r, g, b, a),
+                );
+            }
+            return;
+        }
         match plot {
             _ if row.hidden => {
                 painter.circle_stroke(rect.center(), radius - 1.0, Stroke::new(1.5, tones.weak.gamma_multiply(0.6)))
@@ -204,13 +192,10 @@ fn extras(ui: &mut Ui, row: &Row, index: usize, reading: &Reading, shown: Shown<
         }
         // With an id of their own, the buttons keep the focus when the lines above them come and go.
         let offers = egui::UiBuilder::new().scope_id(Id::unique(("offers", row.id)));
-        ui.scope_builder(offers, |ui| offer_sliders(ui, index, &reading.missing, shown, state));
+        ui.scope_builder(offers, |ui| sliders::offer(ui, index, &reading.missing, shown, state));
     }
     if let Some(literal) = &reading.slider {
-        slider(ui, row, reading, literal, state);
-        if state.selected.contains(&row.id) {
-            ui.horizontal(|ui| step(ui, row, reading.name().unwrap_or(""), row.slider.reaching(literal.value), state));
-        }
+        sliders::show(ui, row, reading, literal, state);
     }
     if let Some(answer) = &reading.answer {
         let exact = if let Answer::Number(value) = answer {
@@ -240,95 +225,4 @@ fn extras(ui: &mut Ui, row: &Row, index: usize, reading: &Reading, shown: Shown<
         }),
     });
     status.into_iter().for_each(|status| _ = ui.label(RichText::new(status).size(12.0).weak()));
-}
-
-fn offer_sliders(ui: &mut Ui, index: usize, missing: &[String], shown: Shown<'_>, state: &mut State) {
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        ui.label(RichText::new("Add slider").size(12.5).weak());
-        let choices = missing.iter().take(8).map(|name| (name.as_str(), std::slice::from_ref(name)));
-        for (label, names) in choices.chain((missing.len() > 1).then_some(("all", missing))) {
-            let button = egui::Button::new(RichText::new(label).color(Tones::of(ui).accent))
-                .stroke(Stroke::new(1.0, Tones::of(ui).line))
-                .fill(Tones::of(ui).panel);
-            if ui.add(button).accessible_name(format!("Add slider {label}")).clicked() {
-                state.edit(
-                    names
-                        .iter()
-                        .zip(index + 1..)
-                        .map(|(name, index)| Edit::Insert(index, Row::new(format!("{name} = 1"), shown.next_color()))),
-                );
-            }
-        }
-    });
-}
-
-fn slider(ui: &mut Ui, row: &Row, reading: &Reading, literal: &Literal, state: &mut State) {
-    let (name, mut value, range) = (reading.name().unwrap_or(""), literal.value, row.slider.reaching(literal.value));
-    let line = ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 2.0;
-        ui.visuals_mut().extreme_bg_color = Color32::TRANSPARENT;
-        ui.visuals_mut().override_text_color = Some(Tones::of(ui).weak);
-        let min = number_field(ui, &format!("Minimum of {name}"), range.min, 40.0);
-        let step = if range.step > 0.0 { range.step } else { round_step((range.max - range.min) / 200.0) };
-        if widgets::slider(
-            ui,
-            &format!("Slider {name}"),
-            &mut value,
-            range.min..=range.max,
-            step,
-            ui.available_width() - 2.0 - field_width(range.max, 40.0),
-        )
-        .changed()
-        {
-            state.playing.remove(&row.id);
-            let text = literal.set_in(&reading.text, range.snapped(value), 0.0);
-            state.continue_edit(("slider", row.id), [Edit::Update(Row { slider: range, ..row.with_text(text) })]);
-        }
-        let max = number_field(ui, &format!("Maximum of {name}"), range.max, 40.0);
-        // An end that passes the other takes it along.
-        let span = range.max - range.min;
-        let ends = min.map(|min| (min, if min < range.max { range.max } else { min + span }));
-        let ends = ends.or(max.map(|max| (if max > range.min { range.min } else { max - span }, max)));
-        if let Some((min, max)) = ends.filter(|(min, max)| min < max && (max - min).is_finite()) {
-            let text = if (min..=max).contains(&value) {
-                row.text.clone()
-            } else {
-                literal.set_in(&reading.text, value.clamp(min, max), 0.0)
-            };
-            state.edit([Edit::Update(Row { slider: Slider { min, max, ..range }, ..row.with_text(text) })]);
-        }
-    });
-    if ui.rect_contains_pointer(line.response.rect) && ui.input(|input| input.pointer.primary_clicked()) {
-        state.select(row.id, false);
-    }
-}
-
-fn step(ui: &mut Ui, row: &Row, name: &str, slider: Slider, state: &mut State) {
-    ui.visuals_mut().extreme_bg_color = Tones::of(ui).panel;
-    ui.label(RichText::new("Step").size(12.5).weak());
-    if let Some(step) = number_field(ui, &format!("Step of {name}"), slider.step, 48.0) {
-        state.edit([Edit::Update(Row { slider: Slider { step: step.abs(), ..slider }, ..row.clone() })]);
-    }
-    ui.label(RichText::new(if slider.step == 0.0 { "smooth" } else { "" }).size(12.5).weak());
-}
-
-/// Moves the sliders that are playing.
-pub fn play(context: &egui::Context, shown: Shown<'_>, state: &mut State) {
-    let (elapsed, mut edits) = (f64::from(context.input(|input| input.stable_dt).min(0.25)), Vec::new());
-    state.playing.retain(|&id, sweeps| {
-        let Some((row, reading)) = shown.document.row(id).zip(shown.scene.row(id)) else { return false };
-        let Some(literal) = &reading.slider else { return false };
-        *sweeps += elapsed * row.slider.speed / Slider::SWEEP_SECONDS;
-        let resolution = if row.slider.step > 0.0 {
-            0.0
-        } else {
-            (row.slider.max - row.slider.min) * 1e-3 * row.slider.speed.min(1.0)
-        };
-        edits.push(Edit::Update(row.with_text(literal.set_in(&reading.text, row.slider.after(*sweeps), resolution))));
-        row.slider.playback != Playback::Once || *sweeps < 1.0
-    });
-    if !edits.is_empty() {
-        state.continue_edit("playing", edits);
-    }
 }

@@ -82,7 +82,12 @@ impl Rows {
             );
             Popup::menu(&tool_button(ui, icon::SHAPES, "Insert")).show(|ui| insert_menu(ui, shown, state));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                if icon_button(ui, icon::KEYBOARD, "Symbols").on_hover_text("Symbols").clicked() {
+                let back = ui.painter().add(egui::Shape::Noop);
+                let toggle = icon_button(ui, icon::KEYBOARD, "Symbols").on_hover_text("Symbols");
+                if self.shows_symbols {
+                    ui.painter().set(back, egui::Shape::rect_filled(toggle.rect, 6.0, ui.visuals().selection.bg_fill));
+                }
+                if toggle.clicked() {
                     self.shows_symbols ^= true;
                     state.refocus(self.editor.row);
                 }

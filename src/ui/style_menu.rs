@@ -4,7 +4,7 @@ use egui::{Grid, Sense, Stroke, TextEdit, Ui, vec2};
 
 use super::state::{Shown, State};
 use super::theme::Tones;
-use super::widgets::{choice, control, number_field, slider};
+use super::widgets::{checkbox, choice, control, line, number_field, slider};
 use crate::document::{Color, ColorMap, Dash, Edit, PALETTE, Playback, Row, Style};
 use crate::figure::color32;
 use crate::scene::{Plot, Reading};
@@ -58,17 +58,14 @@ pub fn show(ui: &mut Ui, row: &Row, reading: &Reading, shown: Shown<'_>, state: 
     if new != *row {
         state.continue_edit(("style", row.id), [Edit::Update(new)]);
     }
+    if reading.slider.is_some() || !reading.plots.is_empty() {
+        ui.add_space(4.0);
+    }
     if let Some(statement) = reading.statement.as_ref().filter(|_| ui.button("Copy as LaTeX").clicked()) {
         ui.ctx().copy_text(to_latex(statement));
         state.tell("Copied as LaTeX.");
         ui.close();
     }
-}
-
-pub fn line(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
-    ui.weak(name);
-    ui.horizontal(contents);
-    ui.end_row();
 }
 
 /// A slider up to `usual`, and a field for anything up to `most`.
@@ -141,7 +138,7 @@ fn field(ui: &mut Ui, row: &mut Row, shown: Shown<'_>) {
         let typed = [number_field(ui, "Lowest value", low, 56.0), number_field(ui, "Highest value", high, 56.0)];
         let range = [typed[0].unwrap_or(low), typed[1].unwrap_or(high)];
         let mut is_automatic = field.range.is_none() && typed == [None; 2];
-        ui.checkbox(&mut is_automatic, "Auto");
+        checkbox(ui, &mut is_automatic, "Auto");
         if range[0] < range[1] && (range[1] - range[0]).is_finite() {
             field.range = (!is_automatic).then_some(range);
         }

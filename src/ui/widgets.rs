@@ -3,9 +3,12 @@
 use std::ops::RangeInclusive;
 
 use egui::accesskit::Role;
-use egui::{Align2, Button, FontId, Id, Rect, Response, RichText, Sense, Stroke, TextEdit, Ui, WidgetInfo, vec2};
+use egui::{
+    Align2, Button, FontId, Id, Modal, Popup, Rect, RectAlign, Response, RichText, Sense, Stroke, TextEdit, Ui,
+    WidgetInfo, vec2,
+};
 
-use super::theme::Tones;
+use super::theme::{Tones, icon};
 use crate::scene::{Answer, evaluate};
 use crate::syntax::number_text;
 
@@ -68,6 +71,51 @@ pub fn card(ui: &Ui) -> egui::Frame {
     egui::Frame::popup(ui.style()).inner_margin(3)
 }
 
+/// A question that the window waits for.
+pub fn modal(ui: &Ui, name: &str) -> Modal {
+    Modal::new(Id::unique(name)).frame(egui::Frame::window(ui.style()))
+}
+
+/// A dialog's title and its close button. Returns whether that was pressed.
+pub fn title_bar(ui: &mut Ui, title: &str) -> bool {
+    let close = |ui: &mut Ui| icon_button(ui, icon::CLOSE, &format!("Close {}", title.to_lowercase())).clicked();
+    egui::Sides::new().height(30.0).show(ui, |ui| ui.heading(title), close).1
+}
+
+/// A menu of settings beside its button, which stays open while they are changed.
+pub fn settings_menu(ui: &Ui, button: &Response, side: RectAlign, contents: impl FnOnce(&mut Ui)) {
+    Popup::menu(button)
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
+        .style(egui::style::StyleModifier::default())
+        .frame(card(ui).inner_margin(12))
+        .layout(egui::Layout::top_down(egui::Align::Min))
+        .align(side)
+        .gap(10.0)
+        .show(contents);
+}
+
+/// A named line in a grid of settings.
+pub fn line(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.weak(name);
+    ui.horizontal(contents);
+    ui.end_row();
+}
+
+/// An outlined box, which takes the accent colour when ticked.
+pub fn checkbox(ui: &mut Ui, is_ticked: &mut bool, name: &str) -> Response {
+    let tones = Tones::of(ui);
+    let (fill, rim) = if *is_ticked { (tones.accent, tones.accent) } else { (tones.panel, tones.weak) };
+    let show = |ui: &mut Ui| {
+        ui.spacing_mut().icon_spacing = 7.0;
+        let widgets = &mut ui.visuals_mut().widgets;
+        for state in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
+            (state.bg_fill, state.bg_stroke, state.fg_stroke.color) = (fill, Stroke::new(1.0, rim), tones.on_accent);
+        }
+        ui.checkbox(is_ticked, RichText::new(name).color(tones.text))
+    };
+    ui.scope(show).inner
+}
+
 /// One of a few options, side by side.
 pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) {
     ui.horizontal(|ui| {
@@ -85,6 +133,7 @@ pub fn field_width(value: f64, least: f32) -> f32 {
 pub fn number_field(ui: &mut Ui, name: &str, value: f64, width: f32) -> Option<f64> {
     let id = ui.scope_id().with(name);
     let shown = number_text(value, if width > 80.0 { 15 } else { 5 });
+    let shown = shown.strip_prefix('-').map_or(shown.clone(), |size| format!("−{size}"));
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or(shown.clone());
     let width = field_width(value, width);
     let field = TextEdit::singleline(&mut text)

@@ -232,6 +232,19 @@ fn saving_asks_before_losing_anything() {
 }
 
 #[test]
+fn dialogs_and_the_row_being_typed_stay_inside_a_small_window() {
+    let mut window = Window::typed(&["y=1", "y=2", "y=3", "y=4", "y=5", ""]);
+    window.0.set_size(vec2(480.0, 320.0));
+    window.send(Event::Text("y=a/x".into()));
+    window.0.run_steps(20);
+    let is_inside =
+        |window: &Window, name| window.0.ctx.content_rect().contains_rect(window.0.get_by_label(name).rect());
+    assert!(is_inside(&window, "Add slider a"));
+    window.press(Modifiers::COMMAND, Key::E);
+    assert!(["Close export", "APNG", "Save picture…"].into_iter().all(|name| is_inside(&window, name)));
+}
+
+#[test]
 fn tiny_windows_and_resizing_during_an_export_are_harmless() {
     let mut window = Window::typed(&["x^2+y^2<25"]);
     window.click("Export");
