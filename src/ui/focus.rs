@@ -27,7 +27,7 @@ impl Focus {
         if ui.input(|input| input.pointer.any_down() || input.pointer.any_released()) {
             (self.trail, self.shows_ring) = (Vec::new(), false);
         }
-        self.shows_ring |= ui.input(|input| input.events.iter().any(is_keystroke));
+        self.shows_ring |= ui.input(|input| input.raw.events.iter().any(is_keystroke));
         if pressed(Key::Escape) && !self.had_popup {
             self.released = self.trail.last().copied();
         }
@@ -51,6 +51,9 @@ impl Focus {
     fn arrive(&mut self, context: &Context, widget: WidgetRect, dialog: Option<LayerId>) {
         let (is_in_popup, via) =
             (widget.layer_id.order >= Order::Foreground, context.memory(|memory| memory.focused_via()));
+        // A menu that a click opened takes the first Tab.
+        let menu = context.memory(|memory| memory.areas().top_layer_id(Order::Foreground));
+        let dialog = menu.filter(|_| self.had_popup && self.trail.is_empty()).or(dialog);
         if let Some(layer) = dialog.filter(|layer| *layer != widget.layer_id && !is_in_popup)
             && let Some(via @ (FocusDirection::Next | FocusDirection::Previous)) = via
         {

@@ -78,7 +78,7 @@ impl Help {
         });
         Panel::right("help")
             .resizable(false)
-            .exact_size((0.5 * ui.available_width()).min(310.0).round())
+            .exact_size((0.5 * ui.available_width()).clamp(210.0, 310.0).round())
             .frame(frame)
             .show(ui, |ui| {
                 ui.horizontal(|ui| {
@@ -97,7 +97,8 @@ impl Help {
                     let pages = ui
                         .input(|input| input.num_presses(Key::PageUp) as f32 - input.num_presses(Key::PageDown) as f32);
                     if pages != 0.0 {
-                        ui.scroll_with_delta(egui::Vec2::Y * 0.9 * pages * ui.clip_rect().height());
+                        let delta = egui::Vec2::Y * 0.9 * pages * ui.clip_rect().height();
+                        ui.scroll_with_delta_animation(delta, egui::style::ScrollAnimation::none());
                     }
                     focus::followed(ui, |ui| self.contents(ui, shown, state));
                 });

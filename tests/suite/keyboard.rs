@@ -107,6 +107,11 @@ fn menus_close_when_they_are_used_or_left() {
     window.tab_to("Zoom in");
     assert!(window.document().axes.grid == zeroset::document::Grid::Polar && !window.says("Polar"));
 
+    window.click("Axes and grid");
+    window.key(Key::Tab);
+    assert_eq!(window.focused().0, "x from");
+    window.key(Key::Escape);
+
     window.enter("Insert");
     window.key(Key::ArrowDown);
     window.key(Key::Enter);
