@@ -13,8 +13,8 @@ use crate::math::Tape;
 pub const NO_ADAPTER: &str = "zeroset found no graphics driver that it can use. Install or update your graphics card's driver. \
     On Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers libvulkan1` also works without a graphics card.";
 
-/// Beyond this many, a new shader replaces those that have been idle longest. A driver may hold a megabyte for each.
-const KEPT_SHADERS: usize = 32;
+/// Beyond this many, a new shader replaces those that have been idle longest. A driver may hold 2 MB for each.
+const KEPT_SHADERS: usize = 16;
 const IDLE: Duration = Duration::from_secs(2);
 /// The CPU draws what would need more at once.
 const MAX_SHADERS: usize = 512;

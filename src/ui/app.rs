@@ -12,6 +12,7 @@ use super::files::Files;
 use super::focus::Focus;
 use super::gallery::Gallery;
 use super::graph::Graph;
+use super::heap::Heap;
 use super::help::Help;
 use super::rows::Rows;
 use super::state::{Opening, Shown, State};
@@ -24,6 +25,7 @@ use crate::render::Gpu;
 pub struct App {
     history: History,
     engine: Engine,
+    heap: Heap,
     state: State,
     files: Files,
     focus: Focus,
@@ -49,6 +51,7 @@ impl App {
         let mut app = Self {
             history: History::default(),
             engine: Engine::new(context, gpu.clone()),
+            heap: Heap::default(),
             graph: Graph::new(gpu),
             focus: Focus::default(),
             rows: Rows::default(),
@@ -203,6 +206,9 @@ impl eframe::App for App {
         // Painting comes next, and a lost device ends the program there.
         self.carry_out(&context);
         self.files.keep_safe(&context, self.history.document(), &mut self.state);
+        if !self.is_busy() {
+            self.heap.rest(context.input(|input| input.time));
+        }
         if self.state.focus.is_some() {
             context.request_repaint();
         }

@@ -15,6 +15,7 @@ mod focus;
 mod gallery;
 mod glyphs;
 mod graph;
+mod heap;
 mod help;
 mod row;
 mod rows;
