@@ -51,7 +51,7 @@ impl App {
         let mut app = Self {
             history: History::default(),
             engine: Engine::new(context, gpu.clone()),
-            heap: Heap::default(),
+            heap: Heap::bounded(),
             graph: Graph::new(gpu),
             focus: Focus::default(),
             rows: Rows::default(),

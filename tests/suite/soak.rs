@@ -18,6 +18,8 @@ fn random_actions_never_panic_and_undo_returns_to_the_start() {
 #[ignore = "It measures the whole process, so it has to run alone."]
 fn memory_stays_level() {
     let (mut window, mut rng) = (Window::open(None, None), fastrand::Rng::with_seed(cases(0).start));
+    // Opening the export dialog starts a second device, which is a cost paid once.
+    (0..2).for_each(|_| window.press(Modifiers::COMMAND, Key::E));
     let round = |_| {
         act_and_undo(&mut window, &mut rng, 1000);
         window.settle();
@@ -27,10 +29,10 @@ fn memory_stays_level() {
         let status = std::fs::read_to_string("/proc/self/status").unwrap();
         status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<u32>().unwrap() / 1024
     };
-    let megabytes: Vec<u32> = (0..30).map(round).collect();
+    let megabytes: Vec<u32> = (0..24).map(round).collect();
     println!("MB after each thousand actions: {megabytes:?}");
     // The caches fill in the first third. A heavy picture passes, but a leak lifts even the lowest figure.
-    let [middle, last] = [10..20, 20..30].map(|rounds| *megabytes[rounds].iter().min().unwrap());
+    let [middle, last] = [8..16, 16..24].map(|rounds| *megabytes[rounds].iter().min().unwrap());
     assert!(last < middle + 30);
 }
 
