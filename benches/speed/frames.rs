@@ -106,7 +106,6 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
 
         let (mut studio, mut sheet, mut searches) =
             (Studio::new(gpu.clone(), Compile::Now), Sheet::new(&gpu), Vec::new());
-        let mut loads = Vec::new();
         let [own, own_read] = [false, true].map(|reads_back| {
             timed(arguments.frames, &mut |chart| {
                 let start = Instant::now();
@@ -114,7 +113,6 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
                     studio.draw(&document, &scene, Canvas::new(chart, size, 1.0), Pass::Full, start + TIME_LIMIT);
                 searches.push(start.elapsed().as_secs_f64() * 1e3);
                 sheet.load(&gpu, &picture, false);
-                loads.push(start.elapsed().as_secs_f64() * 1e3);
                 sheet.place(&gpu, DAffine2::IDENTITY, size);
                 target.draw(&gpu, |pass| sheet.draw(pass));
                 if reads_back {
@@ -138,16 +136,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
         let [jit, on_gpu, read] = program
             .and_then(|program| peers::fidget(program, &scene, pixels, arguments.frames))
             .map_or([None; 3], |times| times.map(Some));
-        let cells = [
-            Some(own),
-            classic,
-            jit,
-            on_gpu,
-            Some(own_read),
-            read,
-            Some(median(searches.into_iter())),
-            Some(median(loads.into_iter())),
-        ];
+        let cells = [Some(own), classic, jit, on_gpu, Some(own_read), read, Some(median(searches.into_iter()))];
         println!(
             "{kind}\t{name}\t{}",
             cells.map(|time| time.map_or("-".into(), |time| format!("{time:.2}"))).join("\t")
