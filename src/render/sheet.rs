@@ -1,9 +1,12 @@
 //! A picture on the GPU, ready to be drawn into any pass.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine2, DVec2};
+
+use wgpu::util::StagingBelt;
 
 use super::layer::{Layer, Quad};
 use super::wgsl::MAX_NUMBERS;
@@ -56,12 +59,57 @@ struct Storage {
     words: wgpu::Texture,
     paints: wgpu::Buffer,
     group: wgpu::BindGroup,
+    belt: StagingBelt,
+}
+
+/// The words of a picture, left where they are until they go to the GPU.
+#[derive(Default)]
+struct Words<'a> {
+    runs: Vec<Cow<'a, [u32]>>,
+    count: usize,
+}
+
+impl<'a> Words<'a> {
+    /// Returns where they start.
+    fn add(&mut self, run: impl Into<Cow<'a, [u32]>>) -> u32 {
+        let (start, run) = (self.count, run.into());
+        self.count += run.len();
+        self.runs.push(run);
+        start as u32
+    }
+}
+
+impl Storage {
+    fn upload(&mut self, gpu: &Gpu, words: &Words<'_>, rows: usize) {
+        let [size, alignment] =
+            [rows, 1].map(|rows| wgpu::BufferSize::new((4 * WIDTH * rows) as u64).expect("there is a row"));
+        let staged = self.belt.allocate(size, alignment);
+        // It fails only after a fault of the device, which is reported elsewhere.
+        if let Ok(mut bytes) = staged.get_mapped_range_mut() {
+            words.runs.iter().map(|run| bytemuck::cast_slice(run)).fold(0, |start, run: &[u8]| {
+                bytes.slice(start..start + run.len()).copy_from_slice(run);
+                start + run.len()
+            });
+        }
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: staged.offset(),
+            bytes_per_row: Some(4 * WIDTH as u32),
+            rows_per_image: None,
+        };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer: staged.buffer(), layout },
+            self.words.as_image_copy(),
+            wgpu::Extent3d { height: rows as u32, ..self.words.size() },
+        );
+        self.belt.finish_and_recall_on_submit(&encoder);
+        gpu.queue.submit([encoder.finish()]);
+    }
 }
 
 pub struct Sheet {
     placement: wgpu::Buffer,
     storage: Option<Storage>,
-    words: Vec<u32>,
     paints: Vec<Paint>,
     draws: Vec<Draw>,
 }
@@ -69,35 +117,32 @@ pub struct Sheet {
 impl Sheet {
     pub fn new(gpu: &Gpu) -> Self {
         let placement = gpu.buffer(size_of::<Placement>(), wgpu::BufferUsages::UNIFORM);
-        Self { placement, storage: None, words: Vec::new(), paints: Vec::new(), draws: Vec::new() }
+        Self { placement, storage: None, paints: Vec::new(), draws: Vec::new() }
     }
 
     pub fn load(&mut self, gpu: &Gpu, picture: &Picture, dark: bool) {
-        self.words.clear();
+        let mut words = Words::default();
         self.paints.clear();
         self.draws.clear();
         for (row, drawing) in &picture.rows {
             for layer in &drawing.layers {
                 let moved = picture.canvas.window_from(&drawing.canvas);
-                self.add(gpu, layer, row.style.color.shown(dark), moved);
+                self.add(gpu, &mut words, layer, row.style.color.shown(dark), moved);
             }
         }
-        let rows = self.words.len().div_ceil(WIDTH).max(1);
-        self.words.resize(rows * WIDTH, 0);
+        let rows = words.count.div_ceil(WIDTH).max(1);
         let paints: &[u8] = bytemuck::cast_slice(&self.paints);
         let fits = |storage: &Storage| {
             (rows..=8 * rows + 64).contains(&(storage.words.height() as usize))
                 && storage.paints.size() >= paints.len() as u64
         };
-        let storage = self.storage.take().filter(fits).unwrap_or_else(|| self.allocate(gpu, rows, paints.len()));
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * WIDTH as u32), ..Default::default() };
-        let size = wgpu::Extent3d { height: rows as u32, ..storage.words.size() };
-        gpu.queue.write_texture(storage.words.as_image_copy(), bytemuck::cast_slice(&self.words), layout, size);
+        let mut storage = self.storage.take().filter(fits).unwrap_or_else(|| self.allocate(gpu, rows, paints.len()));
         gpu.queue.write_buffer(&storage.paints, 0, paints);
+        storage.upload(gpu, &words, rows);
         self.storage = Some(storage);
     }
 
-    fn add(&mut self, gpu: &Gpu, layer: &Layer, color: Color, moved: DAffine2) {
+    fn add<'a>(&mut self, gpu: &Gpu, words: &mut Words<'a>, layer: &'a Layer, color: Color, moved: DAffine2) {
         let pen = layer.pen;
         let mut paint = Paint {
             color: color.0.map(|channel| f32::from(channel) / 255.0),
@@ -107,38 +152,38 @@ impl Sheet {
             dash_period: pen.dash_period as f32,
             dash_length: pen.dash_length as f32,
             dash_phase: (pen.dash_phase + layer.window.min).as_vec2().into(),
-            base: self.words.len() as u32,
+            base: words.count as u32,
             zoom: moved.matrix2.diagonal().as_vec2().into(),
             shift: moved.translation.as_vec2().into(),
             ..Paint::zeroed()
         };
-        layer.words.iter().for_each(|run| self.words.extend_from_slice(run));
+        layer.words.iter().for_each(|run| _ = words.add(run));
         if let Some(scale) = layer.scale {
             let [low, high] = scale.range.map(|end| end / scale.interval);
-            (paint.low, paint.span, paint.colors) = (low as f32, (high - low) as f32, self.words.len() as u32);
-            self.words.extend((0..=255).map(|shade| u32::from_le_bytes(scale.color(f64::from(shade) / 255.0))));
+            let colors =
+                Vec::from_iter((0..=255).map(|shade| u32::from_le_bytes(scale.color(f64::from(shade) / 255.0))));
+            (paint.low, paint.span, paint.colors) = (low as f32, (high - low) as f32, words.add(colors));
             paint.strength *= f32::from(scale.has_contours);
             if scale.colors != ColorMap::None {
                 (paint.color, paint.strength) = ([0.08, 0.09, 0.12], 0.45 * paint.strength);
             }
         }
-        self.words.resize(self.words.len().next_multiple_of(4), 0);
+        words.add(&[0; 3][..words.count.next_multiple_of(4) - words.count]);
         self.paints.push(paint);
         for (kind, quads) in layer.fixed.iter().enumerate().filter(|(_, quads)| !quads.is_empty()) {
-            self.add_draw(gpu.fixed(kind), quads);
+            self.add_draw(words, gpu.fixed(kind), quads);
         }
         for batch in &layer.shaded {
             let numbers = batch.numbers.iter().map(|&number| if number.abs() < 1e30 { number as f32 } else { 0.0 });
             paint.numbers.iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
             self.paints.push(paint);
-            self.add_draw(&batch.pipeline, &batch.quads);
+            self.add_draw(words, &batch.pipeline, &batch.quads);
         }
     }
 
     /// Draws with the latest paint.
-    fn add_draw(&mut self, pipeline: &wgpu::RenderPipeline, quads: &[Quad]) {
-        let first = self.words.len() as u32 / 4 * 6;
-        self.words.extend_from_slice(bytemuck::cast_slice(quads));
+    fn add_draw<'a>(&mut self, words: &mut Words<'a>, pipeline: &wgpu::RenderPipeline, quads: &'a [Quad]) {
+        let first = words.add(bytemuck::cast_slice(quads)) / 4 * 6;
         let paint = ((self.paints.len() - 1) * size_of::<Paint>()) as u32;
         self.draws.push(Draw { pipeline: pipeline.clone(), paint, vertices: first..first + 6 * quads.len() as u32 });
     }
@@ -162,7 +207,8 @@ impl Sheet {
             layout: &gpu.bindings,
             entries: &entries,
         });
-        Storage { words, paints, group }
+        let belt = StagingBelt::new(gpu.device.clone(), (4 * WIDTH * rows.next_power_of_two()) as u64);
+        Storage { words, paints, group, belt }
     }
 
     /// Says where the picture's window goes in a viewport of `size` pixels.
