@@ -7,7 +7,7 @@ use super::coverage::{Coverage, Fill};
 use super::smooth::{self, Arc};
 use super::sweep::{Content, Sweep};
 use super::{Cell, Copies, Doubt, Piece, Probe, Setting, TILE, Term, Test, outline};
-use crate::math::Tape;
+use crate::math::{Break, Tape};
 use crate::scene::Signs;
 
 /// Two jumps that cross in a pixel make three functions to take apart.
@@ -117,14 +117,15 @@ impl Search<'_> {
         let around = cell.grown(if test.enclosure.is_smooth() { 3.0 } else { 0.0 });
         let Some(branches) = test.probe.tape.branches(test.probe.chart.region(around)) else { return false };
         let cleared = Test { probe: Probe { tape: &branches.above, ..test.probe }, ..*test };
-        if branches.is_plain_pole && test.holds == Signs::ZERO {
+        let is_plain_pole = matches!(branches.kind, Break::Pole { may_cancel: false });
+        if is_plain_pole && test.holds == Signs::ZERO {
             self.visit(&Term::Test(cleared), cell);
             return true;
         }
         match test.by_branches(&branches).within(cell, self.setting) {
             Term::Known(truth) => self.cover(cell, f64::from(truth)),
             smooth if self.sweep(&smooth, term, cell) => {}
-            _ if branches.is_plain_pole && cleared.probe.enclose(cell).may_oscillate(2.5) => {
+            _ if is_plain_pole && cleared.probe.enclose(cell).may_oscillate(2.5) => {
                 self.filled_by_samples(term, cell, |search| search.visit(&Term::Test(cleared), cell))
             }
             _ => return false,
@@ -142,10 +143,10 @@ impl Search<'_> {
             let side = Probe { tape, ..test.probe };
             side.is_identity(pixel, &side.enclose(pixel))
         };
-        if !branches.jumps
-            && !branches.below.as_ref().is_some_and(|below| is_identity(below) || is_identity(&branches.above))
-        {
-            return false;
+        match &branches.kind {
+            Break::Jump { .. } => {}
+            Break::Kink { below } if is_identity(below) || is_identity(&branches.above) => {}
+            _ => return false,
         }
         let term = term.replacing(test, &test.by_branches(&branches).within(pixel, self.setting));
         if term.tests().iter().any(|test| !test.enclosure.is_smooth()) {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use glam::DVec2;
 
 use super::{Cell, Chart, Copies, Effort, Enclosure, Probe};
-use crate::math::{Branches, Tape};
+use crate::math::{Branches, Break, OnJump, Tape};
 use crate::scene::{Shape, Signs};
 use crate::syntax::Connective;
 
@@ -234,18 +234,23 @@ impl Test<'_> {
                 enclosure: Enclosure::UNKNOWN,
             })
         };
-        let above = test(&branches.above, self.holds, self.outlined);
-        let (below, holds) =
-            branches.below.as_ref().map_or((&branches.above, self.holds.mirrored()), |below| (below, self.holds));
-        let below = test(below, holds, self.outlined);
-        let on_the_break = if branches.is_closed_below { Signs::ZERO } else { Signs::NONE };
-        let guard = test(&branches.guard, Signs::NEGATIVE | on_the_break, false);
+        let side = |tape: &'b Tape| test(tape, self.holds, self.outlined);
+        let (below, on) = match &branches.kind {
+            Break::Kink { below } => (side(below), &OnJump::Above),
+            Break::Jump { below, on } => (side(below), on),
+            Break::Pole { .. } => (test(&branches.above, self.holds.mirrored(), self.outlined), &OnJump::Above),
+        };
+        let (under, over, own) = match on {
+            OnJump::Above => (Signs::NEGATIVE, Signs::POSITIVE | Signs::ZERO, None),
+            OnJump::Below => (Signs::NEGATIVE | Signs::ZERO, Signs::POSITIVE, None),
+            OnJump::Own(own) => (Signs::NEGATIVE, Signs::POSITIVE, Some((Signs::ZERO, side(own)))),
+        };
+        // A jump that has a value of its own may be a curve of solutions.
+        let is_outlined = self.outlined && own.is_some() && self.holds == Signs::ZERO;
+        let case = |(guard, side)| Term::Logic(Connective::And, vec![test(&branches.guard, guard, is_outlined), side]);
         Term::Logic(
             Connective::Or,
-            vec![
-                Term::Logic(Connective::And, vec![guard.clone(), below]),
-                Term::Logic(Connective::And, vec![guard.negated(), above]),
-            ],
+            [(under, below), (over, side(&branches.above))].into_iter().chain(own).map(case).collect(),
         )
     }
 

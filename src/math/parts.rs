@@ -5,6 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Graph, Interval, Op, Step, Sym, Tape, Taylor, Var};
 
+/// A longer function is left whole, since each of its steps could need a copy of it.
+const MAX_STEPS: usize = 250;
+
 /// The parts for each step, made when they are first needed. Tapes that differ only in their parameters share them.
 pub(super) type PartsCache = Arc<OnceLock<Box<[OnceLock<Option<Vec<Tape>>>]>>>;
 
@@ -20,13 +23,29 @@ pub struct Branches {
     pub guard: Tape,
     /// It has the function's sign where the guard is positive.
     pub above: Tape,
-    /// The same where the guard is negative. Across a pole it is `above` with the sign changed, and absent.
-    pub below: Option<Tape>,
-    pub jumps: bool,
-    /// Whether the break is a pole that nothing cancels, so that `above` has just the function's zeros.
-    pub is_plain_pole: bool,
-    /// Whether the function is `below` exactly on the break.
-    pub is_closed_below: bool,
+    pub kind: Break,
+}
+
+/// `below` has the function's sign where the guard is negative.
+pub enum Break {
+    Kink {
+        below: Tape,
+    },
+    Jump {
+        below: Tape,
+        on: OnJump,
+    },
+    /// The sign is that of `above` times the guard. Unless the pole `may_cancel`, the zeros are just those of `above`.
+    Pole {
+        may_cancel: bool,
+    },
+}
+
+/// The function exactly on a jump.
+pub enum OnJump {
+    Above,
+    Below,
+    Own(Tape),
 }
 
 impl Tape {
@@ -64,20 +83,24 @@ impl Tape {
             Op::Ceil => stairs(op.range(a, b), 0.0)?,
             Op::Mod => stairs(Op::Floor.range(a / b, b), 1.0)?,
             Op::Less | Op::AtMost | Op::Min => (0.0, [1.0, 0.0]),
-            Op::Abs | Op::Max | Op::Div | Op::Tan => (0.0, [-1.0, 1.0]),
+            Op::Abs | Op::Sign | Op::Max | Op::Div | Op::Tan => (0.0, [-1.0, 1.0]),
             Op::Gamma if a.hi < 1.0 => (0.0, [-1.0, 1.0]),
             _ => return None,
         };
         let [guard, side, residue @ ..] = self.parts(index)? else { return None };
-        let below = residue.is_empty().then(|| self.given(side, below));
-        Some(Branches {
-            guard: self.given(guard, level),
-            above: self.given(side, above),
-            below,
-is_plain_pole: residue.iter().any(|residue| matches!(self.given(residue, 0.0).value(region), range if range.is_unbroken() && !range.contains(0.0))),
-            jumps: residue.is_empty() && !matches!(op, Op::Abs | Op::Min | Op::Max),
-            is_closed_below: matches!(op, Op::Ceil | Op::AtMost) || (op == Op::Round && level < 0.0),
-        })
+        let jump = |on: OnJump| Break::Jump { below: self.given(side, below), on };
+        let kind = match (op, residue) {
+            (_, [residue]) => {
+                let range = self.given(residue, 0.0).value(region);
+                Break::Pole { may_cancel: range.contains(0.0) || !range.is_unbroken() }
+            }
+            (Op::Abs | Op::Min | Op::Max, _) => Break::Kink { below: self.given(side, below) },
+            (Op::Sign, _) => jump(OnJump::Own(self.given(side, 0.0))),
+            (Op::Ceil | Op::AtMost, _) => jump(OnJump::Below),
+            (Op::Round, _) if level < 0.0 => jump(OnJump::Below),
+            _ => jump(OnJump::Above),
+        };
+        Some(Branches { guard: self.given(guard, level), above: self.given(side, above), kind })
     }
 
     /// One of this function's parts, with its own parameters and one more.
@@ -92,6 +115,7 @@ is_plain_pole: residue.iter().any(|residue| matches!(self.given(residue, 0.0).va
     /// What the step at `index` depends on, and the function with a parameter for the choice that the step makes.
     /// A pole adds something that is zero wherever it is cancelled.
     fn parts(&self, index: usize) -> Option<&[Tape]> {
+        (self.value_steps().len() <= MAX_STEPS).then_some(())?;
         let cache = self.parts.get_or_init(|| self.value_steps().iter().map(|_| OnceLock::new()).collect());
         let make = || {
             let graph = Graph::default();
@@ -114,6 +138,7 @@ is_plain_pole: residue.iter().any(|residue| matches!(self.given(residue, 0.0).va
                 Op::Tan => cleared(a.then(Op::Sin), a.then(Op::Cos), a.one())?,
                 // By reflection.
                 Op::Gamma => cleared(PI / (1.0 - a).then(Op::Gamma), (PI * a).then(Op::Sin), a.one())?,
+                Op::Sign => vec![a, with(choice)?],
                 Op::Abs => vec![a, with(choice * a)?],
                 Op::Floor | Op::Round | Op::Ceil => vec![a - choice, with(choice)?],
                 Op::Mod => vec![a / b - choice, with(a - b * choice)?],

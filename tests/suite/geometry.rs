@@ -135,6 +135,7 @@ cases! { check_curve, false;
     lines_on_the_jumps: "x=floor(x) or y=ceil(y/2)*2" => "k, t, -9, 9 | t, 2*k, -12, 12";
     points_where_jumps_cross: "mod(x,2)+fract(y/9-0.1)=0" => "2*k, 0.9, 0, 1";
     jumps_meet_in_logic: "mod(x,2)=0 and mod(y-1,9)=0" => "2*k, 1, 0, 1";
+    sign_has_a_value_on_its_jump: "sign(x-2y)+x=2y or sign(x^2+y^2-9)=y-1" => "2*t, t, -9, 9 | 8^0.5, 1, 0, 1 | -8^0.5, 1, 0, 1 | t, 0, -3, 3 | t, 2, 5^0.5, 12 | -t, 2, 5^0.5, 12";
     open_ends_are_no_solutions: "mod(x+y/3,2)=2 or fract(xy)=1 or ceil(x)-x=1" => "";
     halves_round_away_from_zero: "round(x+y)-(x+y)=0.5" => "abs(k)+0.5-t, t, -9, 9 | k+12.5-t, t, -9, 9";
     piecewise_edge_is_closed_or_open: "{x<=y:x-y,1}=0 or {x<-y:x+y,1}=0" => "t, t, -12, 12";

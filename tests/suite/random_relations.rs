@@ -67,11 +67,19 @@ fn faults(seed: u64) -> Option<String> {
     let mut coordinate = || if rng.bool() { f64::from(rng.i8(-1..=1)) } else { width * (rng.f64() - 0.5) };
     let view = around(coordinate(), coordinate(), width);
     let row = format!("{left}{}{right}", if is_region { "<" } else { "=" });
-    let (ink, scene) =
-        (Ink::of(&document(&row, view, is_region), 128), read(&document(&format!("{left}<{right}"), view, true)));
-    let Plot::Shape(shape) = &scene.rows[0].plots[0] else { panic!("{row} is a shape") };
-    let Shape::Atom(atom) = &**shape else { panic!("{row} is one comparison") };
-    let search = Search { tape: &atom.tape, ink: &ink };
+    let ink = Ink::of(&document(&row, view, is_region), 128);
+    // On its jump, sign has a value that no side of a cell may show.
+    let relation = format!("{left}<{right}");
+    let scenes = [relation.replace("sign(", "0*("), relation].map(|row| read(&document(&row, view, true)));
+    let [(_, on_jump), (shape, search)] = scenes.each_ref().map(|scene| {
+        let Plot::Shape(shape) = &scene.rows[0].plots[0] else { panic!("{row} is a shape") };
+        let Shape::Atom(atom) = &**shape else { panic!("{row} is one comparison") };
+        (shape, Search { tape: &atom.tape, ink: &ink })
+    });
+    let allows_zero = |cell: Cell| {
+        search.allows_zero(cell, 4)
+            || (row.contains("sign") && search.range(cell).jumps() && on_jump.allows_zero(cell, 4))
+    };
 
     let fault = |(pixel, shade): (DVec2, f64)| {
         let [cell, around] = [0.5, 0.5 * LINE + 1.5].map(|radius| Cell::at(pixel).grown(radius));
@@ -81,9 +89,7 @@ fn faults(seed: u64) -> Option<String> {
                 .filter(|&inside| (shade - f64::from(inside)).abs() > 0.06)
                 .map(|_| "fill"),
             false if shade < 0.25 && search.proves_zero(cell, 2) => Some("missed"),
-            false => {
-                (shade > 0.1 && !search.proves_zero(around, 2) && !search.allows_zero(around, 4)).then_some("false")
-            }
+            false => (shade > 0.1 && !search.proves_zero(around, 2) && !allows_zero(around)).then_some("false"),
         };
         fault.map(|fault| format!("{fault} at {pixel}"))
     };
