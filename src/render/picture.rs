@@ -1,6 +1,6 @@
 //! A document's rows as layers, for one view. Rows that have not changed are kept.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -105,6 +105,9 @@ pub const SKETCH_TIME: Duration = Duration::from_millis(150);
 
 /// The shader steps in one picture. It keeps a submission far below the system's watchdog.
 const MAX_WORK: f64 = 8e9;
+
+/// Roughly the memory that the curves of one row may take while they are stroked.
+const MAX_PIECE_BYTES: usize = 500 << 20;
 
 /// The last drawing of a row, and what it was made from.
 #[derive(Clone)]
@@ -249,6 +252,25 @@ impl Job<'_> {
         Some(layer.shaded.len() - 1)
     }
 
+    /// The pieces of a family's curves, as far as there is room for them.
+    fn pieces_of(&self, row: &Row, curves: &[&Plot]) -> Vec<Piece> {
+        let (window, used) = (self.canvas.window, AtomicUsize::new(0));
+        // A piece is kept once, and again for each row of tiles that it crosses.
+        let bytes = |piece: &Piece| {
+            let [a, b] = piece.ends.map(|end| end.y.clamp(window.min.y, window.max.y));
+            80 + (a - b).abs() as usize
+        };
+        let fits = |more: usize| used.fetch_add(more, Relaxed) + more < MAX_PIECE_BYTES;
+        let pieces = |plot: &&Plot| {
+            let pieces = fits(0).then(|| outline(row, plot, &self.canvas, self.effort).1);
+            pieces.filter(|pieces| fits(pieces.iter().map(bytes).sum())).unwrap_or_else(|| {
+                self.effort.note(Doubt::Unfinished);
+                Vec::new()
+            })
+        };
+        curves.par_iter().flat_map_iter(pieces).collect()
+    }
+
     fn draw(self, row: &Row, reading: &Reading) -> Drawing {
         let (style, window) = (row.style, self.canvas.window);
         let wanted = Wanted { outline: style.width > 0.0, fill: style.fill > 0.0 };
@@ -274,8 +296,7 @@ impl Job<'_> {
             .collect();
         if let Some(first) = curves.first() {
             let mut layer = Layer::new(window, pen(row, first, &self.canvas));
-            let pieces: Vec<Piece> =
-                curves.par_iter().flat_map_iter(|plot| outline(row, plot, &self.canvas, self.effort).1).collect();
+            let pieces = self.pieces_of(row, &curves);
             let bin = |pieces: &[Piece]| {
                 let mut strokes = Strokes::new(window, layer.pen);
                 pieces.iter().for_each(|&piece| strokes.add(piece));

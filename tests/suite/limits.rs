@@ -66,6 +66,17 @@ fn a_picture_too_heavy_for_one_submission_is_refused() {
 }
 
 #[test]
+fn a_family_of_curves_too_dense_to_hold_is_refused() {
+    let image = |row: &str| {
+        let (document, options) =
+            (Document::of([row]), Options { size: DVec2::new(1280.0, 960.0), ..Options::default() });
+        Export { document: &document, scene: &Scene::of(&document), options, progress: &Progress::default() }.image()
+    };
+    assert!(image("y=9sin(200x)+[1...30]/300").is_ok());
+    assert!(matches!(image("y=9sin(200x)+[1...999]/300"), Err(zeroset::export::Error::TooHeavy(1))));
+}
+
+#[test]
 fn long_rows_and_chains_below_the_limits_work() {
     assert_eq!(draw(&Document::of(["x".to_owned() + &"+x".repeat(9000)])).rows[0].plots.len(), 1);
     let chain = (0..9000).map(|n| format!("a_{n}=a_{}+1", n + 1)).chain(["a_9000=0".into()]);
