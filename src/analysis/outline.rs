@@ -43,13 +43,13 @@ fn is_union_of_curves(term: &Term<'_>) -> bool {
 impl Test<'_> {
     /// Whether a zero with these states beside it is dashed, if it is an edge at all.
     pub fn edge(&self, sides: Signs) -> Option<bool> {
-        (self.has_edge() && self.holds.decide(sides | Signs::ZERO).is_none()).then(|| !self.holds.meets(Signs::ZERO))
+        self.edge_where(self.holds, sides).filter(|_| self.has_edge())
     }
 
-    /// Like `edge`, for a plain crossing in a term that is true where this function has the signs `holds`.
+    /// The same, in a term that is true where this function has the signs `holds`.
     #[inline]
-    pub fn edge_where(&self, holds: Signs) -> Option<bool> {
-        (self.outlined && holds.decide(Signs::DEFINED).is_none()).then(|| !holds.meets(Signs::ZERO))
+    pub fn edge_where(&self, holds: Signs, sides: Signs) -> Option<bool> {
+        (self.outlined && holds.decide(sides | Signs::ZERO).is_none()).then(|| !holds.meets(Signs::ZERO))
     }
 
     /// The piece of outline that a zero makes when nothing else is undecided.

@@ -1,5 +1,7 @@
 //! What the values and slopes at a square's corners prove about the zeros in it.
 
+use std::ops::{Add, Mul, Sub};
+
 use arrayvec::ArrayVec;
 use glam::{Mat4, Vec2, Vec4, Vec4Swizzles};
 
@@ -145,8 +147,7 @@ impl<'a> Patch<'a> {
         let mut plain = (second * sign).min(third * sign).cmpgt(margin).bitmask() & !crossed;
         let mut shares = Vec4::ZERO;
         if crossed != 0 {
-            let (a, b, c) =
-                (3.0 * (second - start), 3.0 * (start - 2.0 * second + third), end - start + 3.0 * (second - third));
+            let [a, b, c] = powers([start, second, third, end], Vec4::splat(3.0));
             let (mut value, mut slope) = (start, a);
             shares = start / (start - end);
             for _ in 0..3 {
@@ -181,10 +182,18 @@ impl<'a> Patch<'a> {
     }
 }
 
+/// The coefficients of t, t² and t³ in a cubic with these control points.
+#[inline]
+fn powers<T>([start, second, third, end]: [T; 4], three: T) -> [T; 3]
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
+{
+    [three * (second - start), three * (start - (second + second) + third), end - start + three * (second - third)]
+}
+
 /// The zeros of a side that turns at most once, if a function within `leeway` of its cubic has the same ones.
 fn zeros_of([start, second, third, end]: [f64; 4], leeway: f64) -> Option<ArrayVec<f64, 2>> {
-    let (a, b, c) =
-        (3.0 * (second - start), 3.0 * (start - 2.0 * second + third), end - start + 3.0 * (second - third));
+    let [a, b, c] = powers([start, second, third, end], 3.0);
     let (value, slope) = (|t: f64| start + t * (a + t * (b + t * c)), |t: f64| a + t * (2.0 * b + t * 3.0 * c));
     let zero = |from: (f64, f64), to: (f64, f64)| root_between(from, to, 2e-3, value);
     if (start < 0.0) != (end < 0.0) {

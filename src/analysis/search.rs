@@ -231,7 +231,7 @@ impl Search<'_> {
 
     #[inline]
     fn add_arc(&mut self, arc: &Arc<'_>, test: &Test<'_>, holds: Signs, cell: Cell) {
-        if let Some(dashed) = test.edge_where(holds).filter(|_| self.wanted.outline) {
+        if let Some(dashed) = test.edge_where(holds, Signs::CROSSING).filter(|_| self.wanted.outline) {
             self.pieces.extend(arc.pieces().map(|ends| Piece { ends, dashed }));
         }
         if self.wanted.fill {

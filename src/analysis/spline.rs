@@ -13,15 +13,16 @@ const SAG: f64 = 0.05;
 
 /// How many even steps make cubics that are close enough, if the path is smooth and sharp over the span.
 pub fn steps_needed(path: &Path, chart: &Chart, span: Interval) -> Option<f64> {
+    chart.is_linear().then_some(())?;
     let input = Taylor::linear(span, DVec2::new(span.width(), 0.0), 0.0);
     let mut fourth = DVec2::ZERO;
-    for (axis, tape) in path.coordinates.iter().enumerate().filter(|_| chart.is_linear()) {
+    for (axis, tape) in path.coordinates.iter().enumerate() {
         let (bounds, pixel) = (tape.value([input; 2]), chart.step()[axis].abs());
         (bounds.is_smooth() && bounds.error < SAG * pixel && bounds.value.width() < 1e9 * pixel).then_some(())?;
         fourth[axis] = bounds.derivatives(4).x / pixel;
     }
     // Hermite's remainder.
-    chart.is_linear().then(|| (fourth.length() / (384.0 * STRAY)).sqrt().sqrt().ceil().max(1.0))
+    Some((fourth.length() / (384.0 * STRAY)).sqrt().sqrt().ceil().max(1.0))
 }
 
 /// The chords from `first` to `last` that may be seen in the window. Nothing, if a slope has no value.

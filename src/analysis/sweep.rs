@@ -222,7 +222,7 @@ impl<'a> Sweep<'a> {
         let (state, mut open) = (square.state, square.state.open());
         let crossing = |index: usize| Some(&grids[index].crossings[usize::from(square.crossings[index]?)]);
         let piece = |ends: [Vec2; 2], index: usize, state: State| {
-            let dashed = self.functions[index].test.edge_where(self.truth.holds(state, index))?;
+            let dashed = self.functions[index].test.edge_where(self.truth.holds(state, index), Signs::CROSSING)?;
             Some(Piece { ends: ends.map(|end| self.place(end)), dashed })
         };
         let mut knot = ArrayVec::<Piece, { MAX_TESTS << (MAX_TESTS - 1) }>::new();

@@ -29,6 +29,12 @@ struct Block<'a> {
 }
 
 impl Block<'_> {
+    /// For a tile that no shader draws.
+    fn take_over(&mut self, term: &Term<'_>, tile: IVec2, wanted: Wanted, setting: Setting<'_>) {
+        let fill = self.search(term, tile, wanted, setting);
+        self.searched.push((tile, fill));
+    }
+
     fn search(&mut self, term: &Term<'_>, tile: IVec2, wanted: Wanted, setting: Setting<'_>) -> Option<Box<Coverage>> {
         let fill = analysis::find(term, tile, wanted, setting, &mut self.pieces);
         self.pieces.drain(..).for_each(|piece| self.strokes.add(piece));
@@ -51,8 +57,7 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
         {
             return block.gentle.push((tile, test.clone(), slope));
         }
-        let fill = block.search(&term, tile, wanted, setting);
-        block.searched.push((tile, fill));
+        block.take_over(&term, tile, wanted, setting);
     });
     for &(cell, share) in survey.solids.iter().filter(|_| wanted.fill) {
         layer.add(Kind::Even, cell, [0, (share * 255.0 + 0.5) as u16], &[]);
@@ -95,8 +100,7 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
     survey.blocks.par_iter_mut().for_each(|block| {
         for (tile, test, _) in std::mem::take(&mut block.gentle) {
             if !is_shaded(&test) {
-                let fill = block.search(&Term::Test(test), tile, wanted, setting);
-                block.searched.push((tile, fill));
+                block.take_over(&Term::Test(test), tile, wanted, setting);
             } else if offsets().any(|offset| index(tile + offset).is_some_and(|index| is_rough[index])) {
                 block.search(&Term::Test(test), tile, Wanted { fill: false, ..wanted }, setting);
             }
