@@ -68,8 +68,27 @@ fn corner(vertex: u32) -> Corner {
     return Corner(position, origin, size, local, word(quad + 2u), paint.base + word(quad + 3u));
 }
 
+// Partner: `Rule::bits` in render/rule.rs.
+const FILLS_BELOW = 1u;
+const FILLS_ABOVE = 2u;
+const OUTLINED = 4u;
+const DASHED = 8u;
+
+fn has(rule: u32, bits: u32) -> bool {
+    return (rule & bits) != 0u;
+}
+
 fn ink(distance: f32) -> f32 {
     return saturate(paint.reach - distance);
+}
+
+// The share of a pixel on the positive side of a line.
+fn square_beyond(distance: f32, normal: vec2f) -> f32 {
+    let long = max(normal.x, normal.y);
+    let short = max(min(normal.x, normal.y), 1e-4);
+    let depth = max(0.5 * (long + short) - abs(distance), 0.0);
+    let lesser = select(depth - 0.5 * short, 0.5 * depth * depth / short, depth < short) / long;
+    return select(lesser, 1.0 - lesser, distance > 0.0);
 }
 
 // A stroke over a fill, premultiplied. Partner: `bake` in render/stroke.rs.

@@ -18,7 +18,8 @@ fn shaded_vertex(@builtin(vertex_index) vertex: u32) -> Shaded {
     let at = corner(vertex);
     let origins = vec4(float(at.data), float(at.data + 1u), at.origin);
     let steps = vec4(float(at.data + 2u), float(at.data + 3u), float(at.data + 4u), float(at.data + 5u));
-    let rule = vec4(f32(at.detail & 1u), f32((at.detail >> 1u) & 1u), f32(at.detail >> 2u), float(at.data + 6u));
+    let outline = f32(has(at.detail, OUTLINED)) + f32(has(at.detail, DASHED));
+    let rule = vec4(f32(has(at.detail, FILLS_BELOW)), f32(has(at.detail, FILLS_ABOVE)), outline, float(at.data + 6u));
     return Shaded(at.position, at.local, origins, steps, rule);
 }
 
@@ -49,15 +50,6 @@ fn edge(tile: Shaded) -> @location(0) vec4f {
     let gap = select(0.0, dash_gap(tile.origins.zw + tile.local - normal * distance, normal), tile.rule.z == 2.0);
     let stroke = ink(length(vec2(distance, gap))) * min(tile.rule.z, 1.0);
     return blend(stroke, mix(tile.rule.x, tile.rule.y, square_beyond(distance, abs(normal))));
-}
-
-// The share of a pixel on the positive side of a line.
-fn square_beyond(distance: f32, normal: vec2f) -> f32 {
-    let long = max(normal.x, normal.y);
-    let short = max(min(normal.x, normal.y), 1e-4);
-    let depth = max(0.5 * (long + short) - abs(distance), 0.0);
-    let lesser = select(depth - 0.5 * short, 0.5 * depth * depth / short, depth < short) / long;
-    return select(lesser, 1.0 - lesser, distance > 0.0);
 }
 
 // Partner: `FieldPainter::pixel` in render/field.rs. The value is scaled to count contours.

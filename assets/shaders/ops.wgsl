@@ -32,6 +32,11 @@ fn angle(y: f32, x: f32) -> f32 {
     return result;
 }
 
+// Finite for any number, since a bound on rounding errors may ask for one where the function would not.
+fn logarithm(x: f32) -> f32 {
+    return log(max(abs(x), 1e-37));
+}
+
 // A negative base needs a whole exponent.
 fn power(base: f32, exponent: f32) -> f32 {
     let size = exp2(max(exponent * log2(max(abs(base), 1e-37)), -126.0));

@@ -1,13 +1,10 @@
 //! Zeros too close together to tell apart, which make a solid band of ink.
 
 use std::array::from_fn;
-use std::f64::consts::TAU;
 
 use glam::{DVec2, U8Vec2};
 
-use super::sweep::{Content, Sweep};
-use super::{Cell, Enclosure, Probe, TILE, Term, Test, set_bits};
-use crate::scene::Signs;
+use super::{Cell, Enclosure, Probe, TILE, set_bits};
 
 /// A bit for each pixel of a cell, row by row. The rows and columns beyond its size are clear.
 pub type Pixels = [u32; TILE];
@@ -30,47 +27,6 @@ pub fn hatching(pixels: Pixels, cell: Cell) -> impl Iterator<Item = [DVec2; 2]> 
 pub fn all_pixels(cell: Cell) -> Pixels {
     let size = cell.size() as usize;
     from_fn(|y| if y < size { (1 << size) - 1 } else { 0 })
-}
-
-/// Where a wave takes the function through zero and back in every pixel: the band's edges, and the pixels inside it.
-pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, Pixels)> {
-    let envelope = probe.tape.envelope(probe.chart.region(cell))?;
-    let (phase, size) = (Probe { tape: &envelope.phase, ..*probe }, cell.size());
-    let (bounds, middle) = (phase.taylor(cell)?, cell.centre());
-    let rates =
-        DVec2::from(DVec2::AXES.map(|axis| phase.value(middle + 0.5 * axis) - phase.value(middle - 0.5 * axis)));
-    let leeway = 0.5 * size * bounds.bend() + 2.0 * bounds.error;
-    let turns_along = |way: DVec2| (rates.dot(way).abs() - leeway.dot(way.abs())) / (TAU * way.length());
-    let most_turns = turns_along(rates);
-    (most_turns > 1.0).then_some(())?;
-
-    let (mut edges, mut inside) = (Vec::new(), [0; TILE]);
-    for tape in &envelope.extremes {
-        // Where an extreme only just reaches zero, the wave may be elsewhere in its swing.
-        let (extreme, edge_count, mut is_plain) = (Probe { tape, ..*probe }, edges.len(), true);
-        let enclosure = extreme.enclose(cell);
-        let mut is_negative = enclosure.value.hi < 0.0;
-        if enclosure.value.contains(0.0) {
-            let term = Term::Test(Test { probe: extreme, holds: Signs::NEGATIVE, outlined: true, enclosure });
-            Sweep::plan(&term, cell).filter(|sweep| sweep.pace() < 0.5)?.run(|_, content| match content {
-                Content::Even(truth) => is_negative = truth,
-                Content::Arc(arc, ..) => edges.extend(arc.pieces()),
-                _ => is_plain = false,
-            });
-            is_plain.then_some(())?;
-        }
-        if edges.len() > edge_count {
-            let side = size as usize;
-            let centre = |index: usize| cell.min + DVec2::new((index % side) as f64, (index / side) as f64) + 0.5;
-            extreme.values(side * side, centre, |index, value| {
-                inside[index / side] ^= u32::from(value < 0.0) << (index % side)
-            });
-        } else if is_negative {
-            inside.iter_mut().zip(all_pixels(cell)).for_each(|(row, all)| *row ^= all);
-        }
-    }
-    // The curves reach an edge once in each turn along it, or else stop within half a pixel of it.
-    (most_turns > 2.0 || edges.iter().all(|[from, to]| turns_along(to - from) > 1.0)).then_some((edges, inside))
 }
 
 /// What samples prove about a cell in which the function is continuous and swings several times in a pixel.

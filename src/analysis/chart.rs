@@ -21,6 +21,11 @@ impl Cell {
         Self { min, max: min + size }
     }
 
+    /// By its top left pixel.
+    pub fn tile(corner: IVec2) -> Self {
+        Self::square(corner.as_dvec2(), TILE as f64)
+    }
+
     pub fn at(point: DVec2) -> Self {
         Self { min: point, max: point }
     }

@@ -23,6 +23,7 @@ mod smooth;
 mod spline;
 mod survey;
 mod sweep;
+mod swing;
 mod term;
 mod truth;
 
@@ -41,7 +42,8 @@ pub use path::follow;
 pub use polyline::{nearest_on, simplified};
 pub use probe::{Enclosure, Probe, direction};
 pub use search::{Wanted, find};
-pub use survey::{TILE, cull, outline_of};
+pub use survey::{Culler, Survey, TILE, cull, outline_of};
+pub use swing::Band;
 pub use term::{Setting, Term, Test};
 
 /// The places of a number's set bits, lowest first.

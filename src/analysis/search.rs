@@ -1,12 +1,12 @@
 //! Find: the pieces of outline and the coverage in one tile. Each cell goes to the quickest method that can prove it.
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
 use super::band::{self, Pixels, Sampled};
 use super::coverage::{Coverage, Fill};
 use super::smooth::{self, Arc};
 use super::sweep::{Content, Sweep};
-use super::{Cell, Copies, Doubt, Piece, Probe, Setting, TILE, Term, Test, outline};
+use super::{Cell, Copies, Doubt, Piece, Probe, Setting, TILE, Term, Test, outline, swing};
 use crate::math::{Break, Tape};
 use crate::scene::Signs;
 
@@ -20,15 +20,14 @@ pub struct Wanted {
     pub fill: bool,
 }
 
-/// Adds a tile's outline to `pieces` and returns its coverage, if it has any. The term comes from the cull.
+/// Adds the outline in a tile, or in a square inside one, to `pieces` and returns its coverage, if it has any. The term comes from the cull.
 pub fn find(
     term: &Term<'_>,
-    tile: IVec2,
+    cell: Cell,
     wanted: Wanted,
     setting: Setting<'_>,
     pieces: &mut Vec<Piece>,
 ) -> Option<Box<Coverage>> {
-    let cell = Cell::square(tile.as_dvec2(), TILE as f64);
     let mut search = Search { wanted, setting, pieces, fill: Fill { origin: cell.min, coverage: None } };
     match term {
         _ if setting.effort.is_spent() => {}
@@ -191,7 +190,7 @@ impl Search<'_> {
     }
 
     fn add_envelope(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
-        let Some((edges, inside)) = band::swung_through(&test.probe, cell) else { return false };
+        let Some((edges, inside)) = swing::swung_through(&test.probe, cell) else { return false };
         self.add_band(test, edges.into_iter().chain(band::hatching(inside, cell)));
         self.cover_by_samples(term, band::all_pixels(cell), cell);
         true

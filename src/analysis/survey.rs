@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use super::{Cell, Enclosure, Piece, Setting, Term, Test, Wanted, find};
-use crate::math::Interval;
+use crate::math::{Interval, Taylor};
 use crate::scene::Signs;
 
 pub const TILE: usize = 16;
@@ -18,92 +18,101 @@ pub struct Survey<Block> {
     pub blocks: Vec<Block>,
 }
 
-/// Sorts the tiles that overlap `window`. Each is judged together with a `margin` around it.
-/// `take` gets those within reach of an edge, by their top left pixel, to add to a block from `start`.
+/// Sorts the tiles that overlap `window`. `take` gets those on an edge, by their top left pixel, to add to a block from `start`.
 pub fn cull<'a, Block: Send>(
     term: &Term<'a>,
     window: Cell,
-    margin: f64,
     setting: Setting<'_>,
     start: impl Fn() -> Block + Sync,
     take: impl Fn(&mut Block, IVec2, Term<'a>) + Sync,
 ) -> Survey<Block> {
-    let min = (window.min / TILE as f64).floor() * TILE as f64;
-    let size = ((window.max - min).max_element() as usize).next_power_of_two().max(TILE);
-    let (culler, mut solids, mut blocks) = (Culler { window, margin, setting }, Vec::new(), Vec::new());
-    culler.visit(term, Cell::square(min, size as f64), BLOCK, &mut solids, &mut |cell, term| blocks.push((cell, term)));
-    let survey = |(cell, term): (Cell, Term<'a>)| {
-        let (mut solids, mut block) = (Vec::new(), start());
-        culler
-            .split(term, cell, TILE as f64, &mut solids, &mut |tile, term| take(&mut block, tile.min.as_ivec2(), term));
-        (solids, block)
-    };
-    let (more, blocks): (Vec<_>, _) = blocks.into_par_iter().with_max_len(4).map(survey).unzip();
-    solids.extend(more.into_iter().flatten());
-    Survey { solids, blocks }
+    let culler = Culler { window, margin: 0.0, setting, take: &take, claim: None };
+    culler.survey(culler.blocks(term), start)
 }
 
-struct Culler<'s> {
-    window: Cell,
-    margin: f64,
-    setting: Setting<'s>,
+pub struct Culler<'a, 's, Block> {
+    pub window: Cell,
+    /// Each cell is judged together with this much around it.
+    pub margin: f64,
+    pub setting: Setting<'s>,
+    pub take: &'s (dyn Fn(&mut Block, IVec2, Term<'a>) + Sync),
+    /// May take a whole cell in which one smooth function bends quickly.
+    pub claim: Option<&'s (dyn Fn(&mut Block, Cell, &Test<'a>, &Taylor) -> bool + Sync)>,
 }
 
 type Solids = Vec<(Cell, f64)>;
 
-impl Culler<'_> {
-    /// Hands over the undecided cells of size `least`.
-    fn visit<'a>(
+impl<'a, Block: Send> Culler<'a, '_, Block> {
+    /// The squares of the window that are settled, and those for a thread to work through.
+    pub fn blocks(&self, term: &Term<'a>) -> Survey<(Cell, Term<'a>)> {
+        let min = (self.window.min / TILE as f64).floor() * TILE as f64;
+        let size = ((self.window.max - min).max_element() as usize).next_power_of_two().max(TILE);
+        let mut survey = Survey { solids: Vec::new(), blocks: Vec::new() };
+        let mut pending = vec![(Cell::square(min, size as f64), term.clone())];
+        while let Some((cell, term)) = pending.pop() {
+            if cell.size() <= BLOCK {
+                survey.blocks.extend(cell.overlaps(self.window).then_some((cell, term)));
+            } else if let Some(term) = self.undecided(&term, cell, &mut survey.solids) {
+                pending.extend(cell.quarters().into_iter().rev().map(|quarter| (quarter, term.clone())));
+            }
+        }
+        survey
+    }
+
+    pub fn survey(
         &self,
-        term: &Term<'a>,
-        cell: Cell,
-        least: f64,
-        solids: &mut Solids,
-        take: &mut impl FnMut(Cell, Term<'a>),
-    ) {
+        Survey { mut solids, blocks }: Survey<(Cell, Term<'a>)>,
+        start: impl Fn() -> Block + Sync,
+    ) -> Survey<Block> {
+        let survey = |(cell, term): (Cell, Term<'a>)| {
+            let (mut solids, mut block) = (Vec::new(), start());
+            self.visit(&term, cell, &mut solids, &mut block);
+            (solids, block)
+        };
+        let (more, blocks): (Vec<_>, _) = blocks.into_par_iter().with_max_len(4).map(survey).unzip();
+        solids.extend(more.into_iter().flatten());
+        Survey { solids, blocks }
+    }
+
+    fn undecided(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids) -> Option<Term<'a>> {
         if !cell.overlaps(self.window) || (cell.size() >= 32.0 && self.setting.effort.is_spent()) {
-            return;
+            return None;
         }
         match term.within(cell.grown(self.margin), self.setting) {
             Term::Known(false) => {}
             Term::Known(true) => solids.push((cell, 1.0)),
             Term::Tone(share) => solids.push((cell, share)),
-            term => self.split(term, cell, least, solids, take),
+            term => return Some(term),
         }
+        None
     }
 
-    fn split<'a>(
-        &self,
-        term: Term<'a>,
-        cell: Cell,
-        least: f64,
-        solids: &mut Solids,
-        take: &mut impl FnMut(Cell, Term<'a>),
-    ) {
-        if cell.size() <= least {
-            return take(cell, term);
-        } else if let Term::Test(test) = &term
-            && least == TILE as f64
-            && cell.size() > 2.0 * least
-            && self.by_samples(test, cell, solids, take).is_some()
+    fn visit(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids, block: &mut Block) {
+        let Some(term) = self.undecided(term, cell, solids) else { return };
+        let is_large = cell.size() > 2.0 * TILE as f64;
+        if let Term::Test(test) = &term
+            && test.enclosure.is_smooth()
+            && (is_large || self.claim.is_some())
+            && let Some(bounds) = test.probe.taylor(cell.grown(self.margin))
         {
-            return;
+            let turn = bounds.bend() * (0.5 * TILE as f64 + self.margin) + bounds.error + 1e-12 * bounds.steepest();
+            let is_gentle = turn.max_element() < 0.2 * bounds.steepest() && bounds.steepest() > 1e-290;
+            if is_gentle && is_large {
+                return self.by_samples(test, cell, turn, bounds.error, solids, block);
+            } else if !is_gentle && self.claim.is_some_and(|claim| claim(block, cell, test, &bounds)) {
+                return;
+            }
         }
-        cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter, least, solids, take));
+        if cell.size() <= TILE as f64 {
+            (self.take)(block, cell.min.as_ivec2(), term);
+        } else {
+            cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter, solids, block));
+        }
     }
 
-    /// Where a function bends little, a sample at each tile's centre encloses it there.
-    fn by_samples<'a>(
-        &self,
-        test: &Test<'a>,
-        cell: Cell,
-        solids: &mut Solids,
-        take: &mut impl FnMut(Cell, Term<'a>),
-    ) -> Option<()> {
-        let bounds = test.enclosure.is_smooth().then(|| test.probe.taylor(cell.grown(self.margin)))??;
-        let (radius, steepest) = (0.5 * TILE as f64 + self.margin, bounds.derivatives(1).max_element());
-        let turn = bounds.bend() * radius + bounds.error + 1e-12 * steepest;
-        (turn.max_element() < 0.2 * steepest && steepest > 1e-290).then_some(())?;
+    /// Where the slopes `turn` little across a tile, a sample at its centre encloses the function there.
+    fn by_samples(&self, test: &Test<'a>, cell: Cell, turn: DVec2, error: f64, solids: &mut Solids, block: &mut Block) {
+        let radius = 0.5 * TILE as f64 + self.margin;
         let count = cell.size() as usize / TILE;
         let tile = |index: usize| {
             Cell::square(
@@ -120,7 +129,7 @@ impl Culler<'_> {
         for (tile, (value, gradient)) in
             (0..count * count).map(tile).zip(samples).filter(|(tile, _)| tile.overlaps(self.window))
         {
-            let spread = (gradient.abs() + 0.5 * turn).element_sum() * radius + bounds.error;
+            let spread = (gradient.abs() + 0.5 * turn).element_sum() * radius + error;
             if value.abs() > spread {
                 solids.extend(test.holds.meets(Signs::of(value)).then_some((tile, 1.0)));
             } else if turn.max_element() < 0.3 * gradient.abs().max_element() {
@@ -128,20 +137,21 @@ impl Culler<'_> {
                 let enclosure = Enclosure {
                     value: Interval::around(value, spread),
                     slopes,
-                    centre: Interval::around(value, bounds.error),
+                    centre: Interval::around(value, error),
                 };
-                take(tile, Term::Test(Test { enclosure, ..*test }));
+                (self.take)(block, tile.min.as_ivec2(), Term::Test(Test { enclosure, ..*test }));
             } else {
-                self.visit(&Term::Test(test.clone()), tile, TILE as f64, solids, take);
+                self.visit(&Term::Test(test.clone()), tile, solids, block);
             }
         }
-        Some(())
     }
 }
 
 /// The whole outline inside `window`.
 pub fn outline_of(term: &Term<'_>, window: Cell, setting: Setting<'_>) -> Vec<Piece> {
     let wanted = Wanted { outline: true, fill: false };
-    let search = |pieces: &mut Vec<Piece>, tile: IVec2, term: Term<'_>| _ = find(&term, tile, wanted, setting, pieces);
-    cull(term, window, 0.0, setting, Vec::new, search).blocks.concat()
+    let search = |pieces: &mut Vec<Piece>, tile: IVec2, term: Term<'_>| {
+        _ = find(&term, Cell::tile(tile), wanted, setting, pieces)
+    };
+    cull(term, window, setting, Vec::new, search).blocks.concat()
 }

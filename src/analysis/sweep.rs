@@ -95,7 +95,7 @@ impl<'a> Sweep<'a> {
         term.all_tests(&mut add).then_some(())?;
         let function = |test: &'a Test<'a>| {
             let bounds = test.probe.taylor(cell)?;
-            let steepest = bounds.derivatives(1).max_element();
+            let steepest = bounds.steepest();
             (1e-290..1e290).contains(&steepest).then_some(Function { test, bounds, steepest })
         };
         let functions: ArrayVec<_, MAX_TESTS> = tests.iter().copied().map(function).collect::<Option<_>>()?;
@@ -109,10 +109,7 @@ impl<'a> Sweep<'a> {
 
     /// Roughly the radians for each pixel of the fastest wave in the functions.
     pub fn pace(&self) -> f64 {
-        self.functions
-            .iter()
-            .map(|function| function.bounds.derivatives(2).max_element() / function.steepest)
-            .fold(0.0, f64::max)
+        self.functions.iter().map(|function| function.bounds.pace()).fold(0.0, f64::max)
     }
 
     /// Hands over every part of the cell.

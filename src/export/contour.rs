@@ -64,19 +64,17 @@ type Crossing = IVec2;
 
 /// Nothing, if the borders have more than `limit` points.
 pub fn borders(term: &Term<'_>, size: DVec2, setting: Setting<'_>, limit: usize) -> Option<Borders> {
-    let survey =
-        analysis::cull(term, Cell { min: DVec2::ZERO, max: size }, 0.0, setting, Vec::new, |edges, tile, term| {
-            edges.push((tile, term))
-        });
+    let survey = analysis::cull(term, Cell { min: DVec2::ZERO, max: size }, setting, Vec::new, |edges, tile, term| {
+        edges.push((tile, term))
+    });
     if survey.blocks.iter().map(Vec::len).sum::<usize>() > limit / TILE {
         return None;
     }
     let tiles = (size / TILE as f64).ceil().as_ivec2();
     let fill = Wanted { outline: false, fill: true };
-    let edges =
-        survey.blocks.par_iter().flatten().filter_map(|(tile, term)| {
-            Some((*tile / SIDE, analysis::find(term, *tile, fill, setting, &mut Vec::new())?))
-        });
+    let edges = survey.blocks.par_iter().flatten().filter_map(|(tile, term)| {
+        Some((*tile / SIDE, analysis::find(term, Cell::tile(*tile), fill, setting, &mut Vec::new())?))
+    });
     let mut raster = Raster { tiles, is_solid: vec![false; tiles.element_product() as usize], edges: edges.collect() };
     let (solids, tones): (Vec<_>, Vec<_>) = survey.solids.into_iter().partition(|(_, share)| *share == 1.0);
     for (cell, _) in solids {

@@ -22,7 +22,7 @@ pub use functions::{FUNCTIONS, Function};
 pub use graph::{Fold, Graph, Id, Node, Sym, Var};
 pub use interval::Interval;
 pub use op::Op;
-pub use parts::{Branches, Break, OnJump};
+pub use parts::{Branches, Break, Envelope, OnJump};
 pub use roots::{Approach, approach, root_between, split};
 pub use tape::{Dual, Loop, MAX_TERMS, Number, Step, Tape};
 pub use taylor::Taylor;

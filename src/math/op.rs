@@ -44,7 +44,7 @@ macro_rules! ops {
             }
 
             /// The partial derivative by each argument, given the result `v`. Steps have none.
-            pub(super) fn slopes<'g>(self, $a: Sym<'g>, $b: Sym<'g>, $v: Sym<'g>) -> Vec<Sym<'g>> {
+            pub fn slopes<'g>(self, $a: Sym<'g>, $b: Sym<'g>, $v: Sym<'g>) -> Vec<Sym<'g>> {
                 match self { $(Op::$name => vec![$($slope),*]),* }
             }
 
@@ -94,7 +94,7 @@ ops! { |a, b, v|
     Exp/1 { value: a.exp(), range: a.rising(f64::exp).positive(), slopes: [v], wgsl: Some("exp($a)") }
     Ln/1 {
         value: if a == 0.0 { f64::NAN } else { a.ln() }, range: ranges::ln(a),
-        slopes: [1.0 / a], wgsl: Some("log($a)")
+        slopes: [1.0 / a], wgsl: Some("logarithm($a)")
     }
     Sin/1 { value: a.sin(), range: ranges::sin(a), slopes: [a.then(Cos)], wgsl: Some("sine($a)") }
     Cos/1 { value: a.cos(), range: ranges::cos(a), slopes: [-a.then(Sin)], wgsl: Some("cosine($a)") }

@@ -1,5 +1,6 @@
 //! A function taken apart at one awkward step, into functions that are smooth and slow there.
 
+use std::borrow::Cow;
 use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
 
@@ -12,10 +13,10 @@ const MAX_STEPS: usize = 250;
 pub(super) type PartsCache = Arc<OnceLock<Box<[OnceLock<Option<Vec<Tape>>>]>>>;
 
 /// A function of the form `a + b sin(phase)`, or the same with a cosine.
-pub struct Envelope {
-    pub phase: Tape,
+pub struct Envelope<'a> {
+    pub phase: Cow<'a, Tape>,
     /// The function where the wave is 1, and where it is -1.
-    pub extremes: [Tape; 2],
+    pub extremes: [Cow<'a, Tape>; 2],
 }
 
 /// A function with a kink, a jump or a pole along the zeros of `guard`.
@@ -50,7 +51,7 @@ pub enum OnJump {
 
 impl Tape {
     /// About the wave whose phase varies most in the region, if the function is linear in that.
-    pub fn envelope(&self, region: [Interval; 2]) -> Option<Envelope> {
+    pub fn envelope(&self, region: [Interval; 2]) -> Option<Envelope<'_>> {
         let (wave, _) = self.with_value(region, |_, machine| {
             let waves = self.value_steps().iter().enumerate().filter_map(|(index, step)| match step {
                 Step::Apply(Op::Sin | Op::Cos, [phase, _]) => Some((index, machine.slots[*phase as usize].width())),
@@ -58,11 +59,10 @@ impl Tape {
             });
             waves.max_by(|a, b| a.1.total_cmp(&b.1))
         })?;
-        let [phase, extreme] = self.parts(wave)? else { return None };
-        Some(Envelope {
-            phase: self.given(phase, 0.0),
-            extremes: [1.0, -1.0].map(|height| self.given(extreme, height)),
-        })
+        let [phase, crest, trough] = <&[Tape; 3]>::try_from(self.parts(wave)?).ok()?.each_ref().map(|part| {
+            if self.parameters == [None; 3] { Cow::Borrowed(part) } else { Cow::Owned(self.given(part, 0.0)) }
+        });
+        Some(Envelope { phase, extremes: [crest, trough] })
     }
 
     /// About the first step that is not smooth in the region, if it breaks there just once.
@@ -124,16 +124,16 @@ impl Tape {
             let (slots, choice) = (self.in_graph(&graph, None)?, graph.var(parameter));
             let [a, b] = operands.map(|slot| slots[slot as usize]);
             let with = |result| Some(self.in_graph(&graph, Some((index, result)))?[self.outputs[0] as usize]);
-            let linear = || self.is_linear_in(index).then(|| with(choice))?;
+            let linear = |result| self.is_linear_in(index).then(|| with(result))?;
             // The function times the denominator has no pole.
             let cleared = |above, below, residue| {
-                let function = linear()?;
+                let function = linear(choice)?;
                 let rest = function.substitute(&[(parameter, graph.number(0.0))]);
                 let factor = function.slope(parameter);
                 Some(vec![below, choice * (rest * below + factor * above), factor * residue])
             };
             let parts = match op {
-                Op::Sin | Op::Cos => vec![a, linear()?],
+                Op::Sin | Op::Cos => vec![a, linear(a.number(1.0))?, linear(a.number(-1.0))?],
                 Op::Div => cleared(a, b, a)?,
                 Op::Tan => cleared(a.then(Op::Sin), a.then(Op::Cos), a.one())?,
                 // By reflection.

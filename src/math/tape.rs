@@ -189,6 +189,11 @@ impl Tape {
         self.slot_count
     }
 
+    /// Tells this very tape from others.
+    pub fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
     pub fn has_loops(&self) -> bool {
         self.steps.iter().any(|step| matches!(step, Step::Loop(_)))
     }

@@ -41,6 +41,16 @@ impl Taylor {
         DVec2::new(term.x, term.y) * [1.0, 2.0, 6.0, 24.0][order - 1]
     }
 
+    /// A bound on both slopes.
+    pub fn steepest(&self) -> f64 {
+        self.derivatives(1).max_element()
+    }
+
+    /// Roughly the radians for each step of the fastest wave.
+    pub fn pace(&self) -> f64 {
+        self.derivatives(2).max_element() / self.steepest()
+    }
+
     /// Bounds on how much the slopes by s and by t change for a step in both.
     pub fn bend(&self) -> DVec2 {
         let [by_s, by_t, rising, _] = self.terms[1].to_array();

@@ -80,8 +80,10 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
     let mut layer = Layer::new(window, pen);
     layer.scale = Some(scale);
     let (term, fill) = (Term::new(mask, probe.chart, false, setting), Wanted { outline: false, fill: true });
-    let survey = analysis::cull(&term, window, 0.0, setting, Vec::new, |edges, tile, term| {
-        edges.extend(analysis::find(&term, tile, fill, setting, &mut Vec::new()).map(|fill| (tile.as_dvec2(), fill)))
+    let survey = analysis::cull(&term, window, setting, Vec::new, |edges, tile, term| {
+        edges.extend(
+            analysis::find(&term, Cell::tile(tile), fill, setting, &mut Vec::new()).map(|fill| (tile.as_dvec2(), fill)),
+        )
     });
     let batch = job.add_shader(&mut layer, tape, Purpose::Field);
     let tolerance = (scale.interval * 1e-3).min((scale.range[1] - scale.range[0]) / 1024.0);

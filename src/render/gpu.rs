@@ -1,4 +1,4 @@
-//! The graphics device, its pipelines, and textures to draw into.
+//! The graphics device and its pipelines.
 
 use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
+use super::gate::Gate;
 use super::wgsl;
 use crate::math::Tape;
 
@@ -36,10 +37,17 @@ pub enum Compile {
 pub enum Purpose {
     Edge,
     Field,
+    Crowd,
+}
+
+#[derive(Clone)]
+pub enum Pipeline {
+    Render(wgpu::RenderPipeline),
+    Compute(wgpu::ComputePipeline),
 }
 
 /// A pipeline, or the driver's complaint. Neither, if the function is not for the GPU.
-type Compiled = Result<Option<wgpu::RenderPipeline>, String>;
+type Compiled = Result<Option<Pipeline>, String>;
 
 struct Cached {
     slot: Arc<OnceLock<Compiled>>,
@@ -50,6 +58,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub format: wgpu::TextureFormat,
+    pub gate: Gate,
     pub(super) bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
     /// In the order of `layer::Kind`.
@@ -59,9 +68,16 @@ pub struct Gpu {
     compiler: rayon::ThreadPool,
 }
 
-/// The limits of WebGL 2, which every back end meets, with textures of 8192 pixels.
+/// The workgroup memory that crowd.wgsl takes, rounded up to what graphics cards have.
+const SEARCH_MEMORY: u32 = 32 << 10;
+
+/// The limits of WebGL 2, which every back end meets, with large textures, and what a search needs if the adapter has it.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-    let required_limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
+    let searching =
+        wgpu::Limits { max_compute_workgroup_storage_size: SEARCH_MEMORY, ..wgpu::Limits::downlevel_defaults() };
+    let limits =
+        if searching.check_limits(&adapter.limits()) { searching } else { wgpu::Limits::downlevel_webgl2_defaults() };
+    let required_limits = limits.using_resolution(adapter.limits());
     // The default blocks of 128 MB fill by degrees and are never given back.
     let memory_hints = wgpu::MemoryHints::MemoryUsage;
     wgpu::DeviceDescriptor { label: Some("zeroset"), required_limits, memory_hints, ..Default::default() }
@@ -111,6 +127,7 @@ impl Gpu {
             device,
             queue,
             format,
+            gate: Gate::default(),
             bindings,
             layout,
             fixed: Default::default(),
@@ -143,12 +160,13 @@ impl Gpu {
         self.generated.lock().unwrap_or_else(PoisonError::into_inner).len()
     }
 
-    /// The pipeline for a function. Functions that differ only in their numbers share one.
-    pub(super) fn generated(self: &Arc<Self>, tape: &Tape, purpose: Purpose, compile: Compile) -> Compiled {
-        if compile == Compile::Never || !wgsl::is_affordable(tape) {
+    /// The pipeline for a function, and perhaps its fence. Functions that differ only in their numbers share one.
+    pub(super) fn generated(self: &Arc<Self>, tapes: &[Tape], purpose: Purpose, compile: Compile) -> Compiled {
+        if compile == Compile::Never || !tapes.iter().all(wgsl::is_affordable) {
             return Ok(None);
         }
-        let key = self.hasher.hash_one((&tape.steps, tape.outputs, tape.constants.len(), purpose));
+        let forms = Vec::from_iter(tapes.iter().map(|tape| (&tape.steps, tape.outputs, tape.constants.len())));
+        let key = self.hasher.hash_one((forms, purpose));
         let mut cache = self.generated.lock().unwrap_or_else(PoisonError::into_inner);
         let (is_new, now) = (!cache.contains_key(&key), Instant::now());
         if is_new && cache.len() >= KEPT_SHADERS {
@@ -164,20 +182,36 @@ impl Gpu {
         let slot = cached.slot.clone();
         drop(cache);
         if compile == Compile::Now {
-            slot.get_or_init(|| self.compile(tape, purpose));
+            slot.get_or_init(|| self.compile(tapes, purpose));
         } else if is_new {
             // A shader that is replaced while it waits its turn is never compiled.
-            let (gpu, tape, slot) = (self.clone(), tape.clone(), Arc::downgrade(&slot));
+            let (gpu, tapes, slot) = (self.clone(), tapes.to_vec(), Arc::downgrade(&slot));
             self.compiler
-                .spawn(move || _ = slot.upgrade().map(|slot| _ = slot.get_or_init(|| gpu.compile(&tape, purpose))));
+                .spawn(move || _ = slot.upgrade().map(|slot| _ = slot.get_or_init(|| gpu.compile(&tapes, purpose))));
         }
         slot.get().cloned().unwrap_or(Ok(None))
     }
 
-    fn compile(&self, tape: &Tape, purpose: Purpose) -> Compiled {
-        let Some(source) = wgsl::shader_source(tape) else { return Ok(None) };
-        let entries = ["shaded_vertex", if purpose == Purpose::Edge { "edge" } else { "field" }];
-        self.guarded(|| Some(self.pipeline(&source, entries, Some(&self.layout))))
+    fn compile(&self, tapes: &[Tape], purpose: Purpose) -> Compiled {
+        let render = |fragment: &str| {
+            let source = wgsl::shader_source(&tapes[0])?;
+            Some(Pipeline::Render(self.pipeline(&source, ["shaded_vertex", fragment], Some(&self.layout))))
+        };
+        self.guarded(|| match purpose {
+            Purpose::Edge => render("edge"),
+            Purpose::Field => render("field"),
+            Purpose::Crowd => {
+                Some(Pipeline::Compute(self.compute_pipeline(&wgsl::search_source(&tapes[0], tapes.get(1))?)))
+            }
+        })
+    }
+
+    /// Whether compute shaders are likely to outrun the CPU. On GL another thread's work would stall the window.
+    pub fn is_strong(&self) -> bool {
+        let info = self.device.adapter_info();
+        info.device_type == wgpu::DeviceType::DiscreteGpu
+            && info.backend != wgpu::Backend::Gl
+            && self.device.limits().max_compute_workgroup_storage_size >= SEARCH_MEMORY
     }
 
     /// Turns the device's errors during `work`, on this thread, into a result.
@@ -197,10 +231,7 @@ impl Gpu {
         [vertex, fragment]: [&str; 2],
         layout: Option<&wgpu::PipelineLayout>,
     ) -> wgpu::RenderPipeline {
-        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(fragment),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        });
+        let module = self.module(source, fragment);
         let target = wgpu::ColorTargetState {
             blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
             ..self.format.into()
@@ -226,6 +257,25 @@ impl Gpu {
             multiview_mask: None,
             cache: None,
         })
+    }
+
+    fn compute_pipeline(&self, source: &str) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("search"),
+            layout: None,
+            module: &self.module(source, "search"),
+            entry_point: None,
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        })
+    }
+
+    fn module(&self, source: &str, label: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
     pub(super) fn texture(
@@ -256,63 +306,26 @@ impl Gpu {
         })
     }
 
+    /// Submits work that fills a buffer, and waits to read that.
+    pub(super) fn read<T>(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        buffer: &wgpu::Buffer,
+        take: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, String> {
+        let (sender, mapped) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+        let index = self.gate.pass(|| self.queue.submit([encoder.finish()])).ok_or("the window is not drawing")?;
+        let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
+        self.device.poll(wait).map_err(|error| error.to_string())?;
+        mapped.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
+        let result = take(&buffer.get_mapped_range(..).map_err(|error| error.to_string())?);
+        buffer.unmap();
+        Ok(result)
+    }
+
     /// Waits for all submitted work.
     pub fn finish(&self) -> Result<(), String> {
         self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| error.to_string())
-    }
-}
-
-/// An image to draw into and read back.
-pub struct Target {
-    texture: wgpu::Texture,
-    view: wgpu::TextureView,
-    read_back: OnceLock<wgpu::Buffer>,
-}
-
-impl Target {
-    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        let texture =
-            gpu.texture(size, gpu.format, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC);
-        Self { view: texture.create_view(&Default::default()), texture, read_back: OnceLock::new() }
-    }
-
-    /// Clears the image and submits one pass.
-    pub fn draw(&self, gpu: &Gpu, draw: impl FnOnce(&mut wgpu::RenderPass<'static>)) {
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let attachment = wgpu::RenderPassColorAttachment {
-            view: &self.view,
-            depth_slice: None,
-            resolve_target: None,
-            ops: Default::default(),
-        };
-        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-        draw(&mut encoder.begin_render_pass(&descriptor).forget_lifetime());
-        gpu.queue.submit([encoder.finish()]);
-    }
-
-    /// Hands each row of premultiplied RGBA to `take`, with its index.
-    pub fn read(&self, gpu: &Gpu, mut take: impl FnMut(usize, &[u8])) -> Result<(), String> {
-        let row = 4 * self.texture.width() as usize;
-        let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        let buffer = self
-            .read_back
-            .get_or_init(|| gpu.buffer(stride * self.texture.height() as usize, wgpu::BufferUsages::MAP_READ));
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(
-            self.texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer, layout },
-            self.texture.size(),
-        );
-        gpu.queue.submit([encoder.finish()]);
-        let (sender, mapped) = std::sync::mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
-        gpu.finish()?;
-        mapped.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
-        let bytes = buffer.get_mapped_range(..).map_err(|error| error.to_string())?;
-        bytes.chunks_exact(stride).enumerate().for_each(|(index, line)| take(index, &line[..row]));
-        drop(bytes);
-        buffer.unmap();
-        Ok(())
     }
 }

@@ -1,10 +1,15 @@
 //! One plot as quads that do not overlap, so that a single pass can draw it.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
 use super::{ColorScale, Pen};
-use crate::analysis::{Cell, Probe};
+use crate::analysis::{Cell, Probe, TILE};
+
+/// The words of a baked tile.
+pub const TILE_WORDS: usize = TILE * TILE / 4;
 
 /// Partner: `corner` in common.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -18,10 +23,17 @@ pub struct Quad {
 }
 
 impl Quad {
-    fn leads_to(&self, next: &Self) -> bool {
-        next.origin == [self.origin[0] + self.size[0], self.origin[1]]
-            && next.size[1] == self.size[1]
-            && next.detail == self.detail
+    /// Tiles side by side share a quad. Partner: `pixel_index` in tiles.wgsl.
+    fn join(self, quads: &mut Vec<Self>) {
+        let is_before = |last: &&mut Self| {
+            self.origin == [last.origin[0] + last.size[0], last.origin[1]]
+                && self.size[1] == last.size[1]
+                && self.detail == last.detail
+        };
+        match quads.last_mut().filter(is_before) {
+            Some(last) => last.size[0] += self.size[0],
+            None => quads.push(self),
+        }
     }
 }
 
@@ -43,6 +55,14 @@ pub struct Shaded {
     pub quads: Vec<Quad>,
 }
 
+/// The tiles that a compute shader baked.
+#[derive(Default)]
+pub struct Found {
+    /// A buffer, and how many of its words are used.
+    pub words: Option<(Arc<wgpu::Buffer>, usize)>,
+    pub quads: Vec<Quad>,
+}
+
 pub struct Layer {
     /// The part of the picture that is drawn. Quads count from its top left.
     pub window: Cell,
@@ -54,6 +74,7 @@ pub struct Layer {
     /// By `Kind`.
     pub fixed: [Vec<Quad>; 4],
     pub shaded: Vec<Shaded>,
+    pub found: Found,
 }
 
 impl Layer {
@@ -66,6 +87,7 @@ impl Layer {
             word_count: 0,
             fixed: Default::default(),
             shaded: Vec::new(),
+            found: Found::default(),
         }
     }
 
@@ -88,10 +110,13 @@ impl Layer {
     pub fn add(&mut self, kind: Kind, cell: Cell, detail: [u16; 2], words: &[u32]) {
         let Some(quad) = self.quad(cell, detail, words) else { return };
         let quads = &mut self.fixed[kind as usize];
-        // Tiles side by side share a quad. Partner: `baked` in tiles.wgsl.
-        match (kind, quads.last_mut()) {
-            (Kind::Even | Kind::Baked, Some(last)) if last.leads_to(&quad) => last.size[0] += quad.size[0],
-            _ => quads.push(quad),
+        if matches!(kind, Kind::Even | Kind::Baked) { quad.join(quads) } else { quads.push(quad) }
+    }
+
+    /// Draws a row of tiles from `self.found`, starting at an index.
+    pub fn add_found(&mut self, tiles: Cell, index: usize) {
+        if let Some(quad) = self.quad(tiles, [0; 2], &[]) {
+            self.found.quads.push(Quad { data: (index * TILE_WORDS) as u32, ..quad });
         }
     }
 
@@ -121,13 +146,14 @@ impl Layer {
     pub fn work(&self) -> f64 {
         let area =
             |quads: &Vec<Quad>| quads.iter().map(|quad| f64::from(quad.size[0]) * f64::from(quad.size[1])).sum::<f64>();
-        2.0 * self.fixed.iter().map(area).sum::<f64>()
+        2.0 * self.fixed.iter().chain([&self.found.quads]).map(area).sum::<f64>()
             + self.shaded.iter().map(|batch| batch.cost * area(&batch.quads)).sum::<f64>()
     }
 
     /// The words that it takes up on the GPU.
     pub fn size(&self) -> usize {
         let quads = self.fixed.iter().chain(self.shaded.iter().map(|batch| &batch.quads));
-        self.word_count + 4 * quads.map(Vec::len).sum::<usize>() + 260
+        let found = self.found.words.as_ref().map_or(0, |(_, count)| count + 4 * self.found.quads.len());
+        self.word_count + 4 * quads.map(Vec::len).sum::<usize>() + found + 260
     }
 }

@@ -8,11 +8,12 @@ use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::gpu::Purpose;
+use super::gpu::{Pipeline, Purpose};
 use super::layer::{Layer, Shaded};
 use super::sheet::CAPACITY;
+use super::store::Store;
 use super::stroke::{Ground, Strokes, stroke};
-use super::{ColorScale, Compile, Gpu, Pen, field, shape, wgsl};
+use super::{ColorScale, Compile, Gpu, Pen, compute, field, shape, wgsl};
 use crate::analysis::{self, Cell, Chart, Doubt, Effort, Piece, Setting, Term, Wanted};
 use crate::document::{ColorMap, Dash, Document, Row, RowId, Style};
 use crate::math::Tape;
@@ -71,6 +72,11 @@ impl Drawing {
         self.layers.iter().find_map(|layer| layer.scale)
     }
 
+    /// How many quads a compute shader baked.
+    pub fn found_quads(&self) -> usize {
+        self.layers.iter().map(|layer| layer.found.quads.len()).sum()
+    }
+
     /// How many quads generated shaders draw.
     pub fn shaded_quads(&self) -> usize {
         self.layers.iter().flat_map(|layer| &layer.shaded).map(|batch| batch.quads.len()).sum()
@@ -122,12 +128,23 @@ pub struct Studio {
     gpu: Arc<Gpu>,
     compile: Compile,
     kept: FxHashMap<RowId, Kept>,
+    store: Store,
     pub cancelled: Arc<AtomicBool>,
+    /// The GPU searches a function's crowded tiles if there are this many.
+    pub least_crowd: Option<usize>,
 }
 
 impl Studio {
     pub fn new(gpu: Arc<Gpu>, compile: Compile) -> Self {
-        Self { gpu, compile, kept: FxHashMap::default(), cancelled: Arc::default() }
+        let least_crowd = (gpu.is_strong() && compile != Compile::Never).then_some(compute::LEAST_TILES);
+        Self {
+            gpu,
+            compile,
+            kept: FxHashMap::default(),
+            store: Store::default(),
+            cancelled: Arc::default(),
+            least_crowd,
+        }
     }
 
     pub fn finished(&mut self, document: &Document, scene: &Scene, canvas: Canvas, deadline: Instant) -> Picture {
@@ -174,6 +191,7 @@ impl Studio {
             picture.unsettled.extend((!is_settled).then_some(row.id));
             self.kept.insert(row.id, kept);
         }
+        self.store.trim();
         picture
     }
 
@@ -237,19 +255,32 @@ impl Job<'_> {
         self.studio.compile != Compile::Never
     }
 
+    pub fn least_crowd(&self) -> Option<usize> {
+        self.studio.least_crowd
+    }
+
+    /// The pipeline for some functions, if there is one to use, and the numbers that it takes.
+    pub fn shader(&self, tapes: &[&Tape], purpose: Purpose) -> Option<(Pipeline, Vec<f64>)> {
+        let unshared = |tape: &&Tape| wgsl::is_affordable(tape).then(|| tape.with_unshared_constants());
+        let tapes: Vec<Tape> = tapes.iter().map(unshared).collect::<Option<_>>()?;
+        let compiled = self.studio.gpu.generated(&tapes, purpose, self.studio.compile);
+        let pipeline = compiled.map_err(|error| self.shader_error.set(error)).ok()??;
+        Some((pipeline, tapes.into_iter().flat_map(|tape| tape.constants).collect()))
+    }
+
     /// Gives the layer a batch for this function's shader, if there is one to use.
     pub fn add_shader(&self, layer: &mut Layer, tape: &Tape, purpose: Purpose) -> Option<usize> {
         let area = (self.canvas.window.max - self.canvas.window.min).element_product();
-        let is_light = wgsl::is_affordable(tape) && (purpose == Purpose::Edge || area * tape.cost() < 0.5 * MAX_WORK);
-        let tape = is_light.then(|| tape.with_unshared_constants())?;
-        let pipeline = self
-            .studio
-            .gpu
-            .generated(&tape, purpose, self.studio.compile)
-            .map_err(|error| self.shader_error.set(error))
-            .ok()??;
-        layer.shaded.push(Shaded { pipeline, cost: tape.cost(), numbers: tape.constants, quads: Vec::new() });
+        (purpose == Purpose::Edge || area * tape.cost() < 0.5 * MAX_WORK).then_some(())?;
+        let (Pipeline::Render(pipeline), numbers) = self.shader(&[tape], purpose)? else { return None };
+        layer.shaded.push(Shaded { pipeline, cost: tape.cost(), numbers, quads: Vec::new() });
         Some(layer.shaded.len() - 1)
+    }
+
+    /// Nothing, if the device fails.
+    pub fn on_gpu<T>(&self, work: impl FnOnce(&Gpu, &Store) -> Option<T>) -> Option<T> {
+        let gpu = &self.studio.gpu;
+        gpu.guarded(|| work(gpu, &self.studio.store)).map_err(|error| self.shader_error.set(error)).ok()?
     }
 
     /// The pieces of a family's curves, as far as there is room for them.

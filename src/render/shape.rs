@@ -1,118 +1,178 @@
-//! A shape as a layer. Tiles with one gentle edge go to its generated shader; the CPU searches the rest.
+//! A shape as a layer. Tiles with one gentle edge go to its generated shader, and crowded cells to a compute shader
+//! on a strong GPU. The CPU searches the rest.
 
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Pen;
+use super::crowd::Crowd;
 use super::gpu::Purpose;
 use super::layer::{Kind, Layer};
 use super::picture::Job;
-use super::single;
 use super::stroke::{Ground, Strokes, stroke};
-use crate::analysis::{self, Cell, Coverage, Piece, Setting, TILE, Term, Test, Wanted};
-use crate::math::Tape;
-use crate::scene::{Shape, Signs};
+use super::{Pen, Rule, compute, single};
+use crate::analysis::{self, Cell, Coverage, Culler, Piece, Setting, Survey, TILE, Term, Test, Wanted};
+use crate::math::Taylor;
+use crate::scene::Shape;
 
 /// How much the gradient may vary across a tile, as a share of its length.
 const BEND: f64 = 0.5;
 /// How far f32 may move an edge, in pixels.
 const SHIFT: f64 = 0.03;
+/// The rim of a crowd is searched in squares of this side.
+const RIM: f64 = 4.0;
 
 /// The tiles that one thread has dealt with.
 struct Block<'a> {
     /// Those that a shader can draw, with the length of their gradient.
     gentle: Vec<(IVec2, Test<'a>, f64)>,
+    crowds: Vec<Crowd<'a>>,
     searched: Vec<(IVec2, Option<Box<Coverage>>)>,
     strokes: Strokes,
     pieces: Vec<Piece>,
 }
 
-impl Block<'_> {
-    /// For a tile that no shader draws.
-    fn take_over(&mut self, term: &Term<'_>, tile: IVec2, wanted: Wanted, setting: Setting<'_>) {
-        let fill = self.search(term, tile, wanted, setting);
-        self.searched.push((tile, fill));
-    }
-
-    fn search(&mut self, term: &Term<'_>, tile: IVec2, wanted: Wanted, setting: Setting<'_>) -> Option<Box<Coverage>> {
-        let fill = analysis::find(term, tile, wanted, setting, &mut self.pieces);
-        self.pieces.drain(..).for_each(|piece| self.strokes.add(piece));
-        fill
-    }
+struct Painter<'s> {
+    job: &'s Job<'s>,
+    window: Cell,
+    pen: Pen,
+    wanted: Wanted,
+    setting: Setting<'s>,
 }
 
 pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
     let (window, setting) = (job.canvas.window, job.setting());
-    let (reach, pen) = if wanted.outline { (pen.reach(), pen) } else { (1.0, Pen { width: 1.0, ..pen }) };
-    let (term, mut layer) = (Term::new(shape, job.canvas.chart, wanted.outline, setting), Layer::new(window, pen));
-    let cell = |tile: IVec2| Cell::square(tile.as_dvec2(), TILE as f64);
-    let start =
-        || Block { gentle: Vec::new(), searched: Vec::new(), strokes: Strokes::new(window, pen), pieces: Vec::new() };
-    let around = window.grown(if wanted.outline { reach } else { 0.0 });
-    let mut survey = analysis::cull(&term, around, reach, setting, start, |block, tile, term| {
-        if let Term::Test(test) = &term
-            && job.may_shade()
-            && let Some(slope) = gentle_slope(test, cell(tile).grown(reach))
-        {
-            return block.gentle.push((tile, test.clone(), slope));
-        }
-        block.take_over(&term, tile, wanted, setting);
-    });
-    for &(cell, share) in survey.solids.iter().filter(|_| wanted.fill) {
-        layer.add(Kind::Even, cell, [0, (share * 255.0 + 0.5) as u16], &[]);
+    let pen = if wanted.outline { pen } else { Pen { width: 1.0, ..pen } };
+    let (painter, mut layer) = (Painter { job, window, pen, wanted, setting }, Layer::new(window, pen));
+    let (mut blocks, computed) = painter.sort(&Term::new(shape, job.canvas.chart, wanted.outline, setting), &mut layer);
+    let unshaded = painter.shade(&mut blocks, &mut layer);
+    painter.search_rest(blocks, &unshaded, &computed, &mut layer);
+    layer
+}
+
+impl Painter<'_> {
+    fn block<'a>(&self) -> Block<'a> {
+        let strokes = Strokes::new(self.window, self.pen);
+        Block { gentle: Vec::new(), crowds: Vec::new(), searched: Vec::new(), strokes, pieces: Vec::new() }
     }
 
-    let mut batches = FxHashMap::<usize, Option<usize>>::default();
-    let address = |tape: &Tape| std::ptr::from_ref(tape).addr();
-    for (tile, test, slope) in survey.blocks.iter().flat_map(|block| &block.gentle) {
-        let tape = test.probe.tape;
-        if let Some(batch) =
-            *batches.entry(address(tape)).or_insert_with(|| job.add_shader(&mut layer, tape, Purpose::Edge))
-        {
-            layer.shade(batch, cell(*tile), &test.probe, rule(test, wanted, pen), slope.recip());
-        }
-    }
-    let is_shaded = |test: &Test<'_>| batches[&address(test.probe.tape)].is_some();
-    let counts = window.tiles();
-    let place = |tile: IVec2| {
-        Some((tile - window.min.as_ivec2()) / TILE as i32)
-            .filter(|place| place.min_element() >= 0 && place.cmplt(counts).all())
-    };
-    let index = |tile: IVec2| place(tile).map(|place| (place.y * counts.x + place.x) as usize);
-    let mut rough = survey
-        .blocks
-        .iter()
-        .flat_map(|block| {
-            let unshaded = block.gentle.iter().filter(|(_, test, _)| !is_shaded(test)).map(|(tile, ..)| *tile);
-            block.searched.iter().map(|(tile, _)| *tile).chain(unshaded).filter_map(index)
-        })
-        .peekable();
-    if rough.peek().is_none() {
-        return layer;
-    }
-    let mut is_rough = vec![false; counts.element_product() as usize];
-    rough.for_each(|index| is_rough[index] = true);
+    /// Draws the even cells and the crowds. Returns the other tiles, and the cells that were computed.
+    fn sort<'a>(&self, term: &Term<'a>, layer: &mut Layer) -> (Vec<Block<'a>>, compute::Cells<'a>) {
+        let Self { job, window, pen, wanted, setting } = *self;
+        let take = |block: &mut Block<'a>, tile: IVec2, term: Term<'a>| {
+            if let Term::Test(test) = &term
+                && job.may_shade()
+                && let Some(slope) = gentle_slope(test, Cell::tile(tile).grown(pen.reach()))
+            {
+                return block.gentle.push((tile, test.clone(), slope));
+            }
+            self.take_over(block, &term, tile);
+        };
+        let claim = |block: &mut Block<'a>, cell: Cell, test: &Test<'a>, bounds: &Taylor| {
+            let crowd = Crowd::new(cell, test, bounds, Rule::of(test, wanted, pen), pen, window);
+            crowd.map(|crowd| block.crowds.push(crowd)).is_some()
+        };
+        let around = window.grown(if wanted.outline { pen.reach() } else { 0.0 });
+        let culler = Culler { window: around, margin: pen.reach(), setting, take: &take, claim: None };
+        let coarse = culler.blocks(term);
+        let is_wavy = |(cell, term): &&(Cell, Term<'_>)| matches!(term, Term::Test(test) if test.enclosure.may_oscillate(cell.size()));
+        let wavy: i32 = coarse.blocks.iter().filter(is_wavy).map(|(cell, _)| cell.tiles().element_product()).sum();
+        let is_crowded = job.least_crowd().is_some_and(|least| wavy as usize >= least);
+        let Survey { solids, mut blocks } =
+            Culler { claim: is_crowded.then_some(&claim), ..culler }.survey(coarse, || self.block());
 
-    // A rough tile also needs the pieces that reach into it from its neighbours.
-    let rings = if wanted.outline { (reach / TILE as f64).ceil() as i32 } else { 0 };
-    let offsets = || (-rings..=rings).flat_map(|x| (-rings..=rings).map(move |y| IVec2::new(x, y) * TILE as i32));
-    survey.blocks.par_iter_mut().for_each(|block| {
-        for (tile, test, _) in std::mem::take(&mut block.gentle) {
-            if !is_shaded(&test) {
-                block.take_over(&Term::Test(test), tile, wanted, setting);
-            } else if offsets().any(|offset| index(tile + offset).is_some_and(|index| is_rough[index])) {
-                block.search(&Term::Test(test), tile, Wanted { fill: false, ..wanted }, setting);
+        let [computed, left] =
+            compute::draw(blocks.iter_mut().flat_map(|block| block.crowds.drain(..)).collect(), layer, job);
+        let left = left.into_iter().map(|(cell, test)| (cell, Term::Test(test))).collect();
+        let mut rest = culler.survey(Survey { solids, blocks: left }, || self.block());
+        blocks.append(&mut rest.blocks);
+        for &(cell, share) in rest.solids.iter().filter(|_| wanted.fill) {
+            layer.add(Kind::Even, cell, [0, (share * 255.0 + 0.5) as u16], &[]);
+        }
+        (blocks, computed)
+    }
+
+    /// Leaves gentle tiles to their shaders. Returns the functions that have none.
+    fn shade<'a>(&self, blocks: &mut [Block<'a>], layer: &mut Layer) -> Vec<usize> {
+        let mut batches = FxHashMap::<usize, Option<usize>>::default();
+        for (tile, test, slope) in blocks.iter().flat_map(|block| &block.gentle) {
+            let tape = test.probe.tape;
+            if let Some(batch) =
+                *batches.entry(tape.address()).or_insert_with(|| self.job.add_shader(layer, tape, Purpose::Edge))
+            {
+                layer.shade(
+                    batch,
+                    Cell::tile(*tile),
+                    &test.probe,
+                    Rule::of(test, self.wanted, self.pen).bits(),
+                    slope.recip(),
+                );
             }
         }
-    });
-    let mut rows = vec![Vec::new(); counts.y as usize];
-    for (tile, fill) in survey.blocks.iter().flat_map(|block| &block.searched) {
-        place(*tile).into_iter().for_each(|place| rows[place.y as usize].push((place.x, fill.as_deref())));
+        batches.into_iter().filter_map(|(tape, batch)| batch.is_none().then_some(tape)).collect()
     }
-    let strokes: Vec<&Strokes> = survey.blocks.iter().map(|block| &block.strokes).collect();
-    stroke(&mut layer, &strokes, &Ground::Listed(rows), setting.effort);
-    layer
+
+    /// Draws the tiles that no shader does. They also need the pieces that reach into them from the others.
+    fn search_rest(
+        &self,
+        mut blocks: Vec<Block<'_>>,
+        unshaded: &[usize],
+        computed: &compute::Cells<'_>,
+        layer: &mut Layer,
+    ) {
+        let is_unshaded = |test: &Test<'_>| unshaded.contains(&test.probe.tape.address());
+        let tiles = blocks.iter().flat_map(|block| {
+            let gentle = block.gentle.iter().filter(|(_, test, _)| is_unshaded(test)).map(|(tile, ..)| *tile);
+            block.searched.iter().map(|(tile, _)| *tile).chain(gentle)
+        });
+        let Some(rest) = TileSet::new(self.window, tiles) else { return };
+        blocks.par_iter_mut().for_each(|block| {
+            for (tile, test, _) in std::mem::take(&mut block.gentle) {
+                if is_unshaded(&test) {
+                    self.take_over(block, &Term::Test(test), tile);
+                } else if self.reaches(Cell::tile(tile), &rest) {
+                    self.search(block, &Term::Test(test), Cell::tile(tile), false);
+                }
+            }
+        });
+        blocks.par_extend(computed.par_iter().filter(|(cell, _)| self.reaches(*cell, &rest)).map(|(cell, test)| {
+            let mut block = self.block();
+            self.search_rim(&mut block, &Term::Test(test.clone()), *cell, &rest);
+            block
+        }));
+        let mut rows = vec![Vec::new(); self.window.tiles().y as usize];
+        for (tile, fill) in blocks.iter().flat_map(|block| &block.searched) {
+            rest.place(*tile).into_iter().for_each(|place| rows[place.y as usize].push((place.x, fill.as_deref())));
+        }
+        let strokes: Vec<&Strokes> = blocks.iter().map(|block| &block.strokes).collect();
+        stroke(layer, &strokes, &Ground::Listed(rows), self.setting.effort);
+    }
+
+    fn reaches(&self, cell: Cell, tiles: &TileSet) -> bool {
+        self.wanted.outline && tiles.overlaps(cell.grown(self.pen.reach()))
+    }
+
+    /// Searches the parts of a computed cell that are beside the `rest` of the tiles.
+    fn search_rim(&self, block: &mut Block<'_>, term: &Term<'_>, cell: Cell, rest: &TileSet) {
+        if !self.reaches(cell, rest) || (cell.size() <= TILE as f64 && rest.overlaps(cell)) {
+        } else if cell.size() > RIM {
+            cell.quarters().into_iter().for_each(|quarter| self.search_rim(block, term, quarter, rest));
+        } else {
+            self.search(block, &term.within(cell, self.setting), cell, false);
+        }
+    }
+
+    /// For a tile that no shader draws.
+    fn take_over(&self, block: &mut Block<'_>, term: &Term<'_>, tile: IVec2) {
+        let fill = self.search(block, term, Cell::tile(tile), self.wanted.fill);
+        block.searched.push((tile, fill));
+    }
+
+    fn search(&self, block: &mut Block<'_>, term: &Term<'_>, cell: Cell, fill: bool) -> Option<Box<Coverage>> {
+        let fill = analysis::find(term, cell, Wanted { fill, ..self.wanted }, self.setting, &mut block.pieces);
+        block.pieces.drain(..).for_each(|piece| block.strokes.add(piece));
+        fill
+    }
 }
 
 /// The gradient's length, if a shader's Newton step finds the edge everywhere in the cell.
@@ -123,12 +183,35 @@ fn gentle_slope(test: &Test<'_>, cell: Cell) -> Option<f64> {
     (test.enclosure.is_smooth() && bend < BEND && single::suffices(&test.probe, cell, SHIFT * slope)).then_some(slope)
 }
 
-/// Partner: `Shaded::rule` in generated.wgsl.
-fn rule(test: &Test<'_>, wanted: Wanted, pen: Pen) -> u16 {
-    let fills = |sign: Signs| u16::from(wanted.fill && test.holds.meets(sign));
-    let outline = match test.edge(Signs::CROSSING).filter(|_| wanted.outline) {
-        None => 0,
-        Some(dashed) => 1 + u16::from(dashed || pen.breaks_all),
-    };
-    fills(Signs::NEGATIVE) | fills(Signs::POSITIVE) << 1 | outline << 2
+/// Some of the tiles of a window.
+struct TileSet {
+    window: Cell,
+    rows: Vec<Vec<bool>>,
+}
+
+impl TileSet {
+    /// Nothing, if none is in the window.
+    fn new(window: Cell, tiles: impl Iterator<Item = IVec2>) -> Option<Self> {
+        let mut tiles = tiles.filter(|&tile| Cell::tile(tile).overlaps(window)).peekable();
+        tiles.peek()?;
+        let mut set = Self { window, rows: vec![Vec::new(); window.tiles().y as usize] };
+        for tile in tiles {
+            let place = set.place(tile)?;
+            let row = &mut set.rows[place.y as usize];
+            row.resize(window.tiles().x as usize, false);
+            row[place.x as usize] = true;
+        }
+        Some(set)
+    }
+
+    /// The column and the row of a tile in the window.
+    fn place(&self, tile: IVec2) -> Option<IVec2> {
+        Cell::tile(tile).overlaps(self.window).then(|| (tile - self.window.min.as_ivec2()) / TILE as i32)
+    }
+
+    fn overlaps(&self, cell: Cell) -> bool {
+        let [first, end] = [cell.min, cell.max].map(|corner| (corner - self.window.min) / TILE as f64);
+        let (first, end) = (first.as_usizevec2(), end.ceil().as_usizevec2());
+        self.rows.iter().take(end.y).skip(first.y).any(|row| row.iter().take(end.x).skip(first.x).any(|&is_in| is_in))
+    }
 }

@@ -8,13 +8,13 @@ use glam::{DAffine2, DVec2};
 
 use wgpu::util::StagingBelt;
 
-use super::layer::{Layer, Quad};
-use super::wgsl::MAX_NUMBERS;
+use super::layer::{Kind, Layer, Quad};
+use super::paint::Paint;
 use super::{Gpu, Picture};
 use crate::document::{Color, ColorMap};
 
 /// Partner: `word` in common.wgsl.
-const WIDTH: usize = 8192;
+pub const WIDTH: usize = 8192;
 /// The words that a picture may take, which bounds the memory that it needs.
 pub const CAPACITY: usize = WIDTH * 8191;
 
@@ -24,29 +24,6 @@ pub const CAPACITY: usize = WIDTH * 8191;
 struct Placement {
     scale: [f32; 2],
     offset: [f32; 2],
-}
-
-/// Partner: `Paint` in common.wgsl.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Paint {
-    color: [f32; 3],
-    fill: f32,
-    reach: f32,
-    strength: f32,
-    dash_period: f32,
-    dash_length: f32,
-    dash_phase: [f32; 2],
-    zoom: [f32; 2],
-    shift: [f32; 2],
-    low: f32,
-    span: f32,
-    base: u32,
-    colors: u32,
-    padding: [u32; 2],
-    numbers: [f32; MAX_NUMBERS],
-    /// Up to the alignment of dynamic offsets.
-    unused: [u32; 44],
 }
 
 struct Draw {
@@ -65,11 +42,21 @@ struct Storage {
 /// The words of a picture, left where they are until they go to the GPU.
 #[derive(Default)]
 struct Words<'a> {
+    /// Whole rows that are on the GPU already. They come first.
+    found: Vec<wgpu::BufferSlice<'a>>,
+    found_count: usize,
     runs: Vec<Cow<'a, [u32]>>,
     count: usize,
 }
 
 impl<'a> Words<'a> {
+    /// Returns where they start.
+    fn add_found(&mut self, buffer: &'a wgpu::Buffer, count: usize) -> u32 {
+        self.found.push(buffer.slice(..4 * count as u64));
+        self.found_count += count;
+        (self.found_count - count) as u32
+    }
+
     /// Returns where they start.
     fn add(&mut self, run: impl Into<Cow<'a, [u32]>>) -> u32 {
         let (start, run) = (self.count, run.into());
@@ -81,8 +68,8 @@ impl<'a> Words<'a> {
 
 impl Storage {
     fn upload(&mut self, gpu: &Gpu, words: &Words<'_>, rows: usize) {
-        let [size, alignment] =
-            [rows, 1].map(|rows| wgpu::BufferSize::new((4 * WIDTH * rows) as u64).expect("there is a row"));
+        let [size, alignment] = [rows - words.found_count / WIDTH, 1]
+            .map(|rows| wgpu::BufferSize::new((4 * WIDTH * rows) as u64).expect("there is a row"));
         let staged = self.belt.allocate(size, alignment);
         // It fails only after a fault of the device, which is reported elsewhere.
         if let Ok(mut bytes) = staged.get_mapped_range_mut() {
@@ -91,17 +78,24 @@ impl Storage {
                 start + run.len()
             });
         }
-        let layout = wgpu::TexelCopyBufferLayout {
-            offset: staged.offset(),
-            bytes_per_row: Some(4 * WIDTH as u32),
-            rows_per_image: None,
-        };
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_texture(
-            wgpu::TexelCopyBufferInfo { buffer: staged.buffer(), layout },
-            self.words.as_image_copy(),
-            wgpu::Extent3d { height: rows as u32, ..self.words.size() },
-        );
+        let (mut encoder, mut top) = (gpu.device.create_command_encoder(&Default::default()), 0);
+        for part in words.found.iter().copied().chain([staged]) {
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: part.offset(),
+                bytes_per_row: Some(4 * WIDTH as u32),
+                rows_per_image: None,
+            };
+            let height = (u64::from(part.size()) / (4 * WIDTH as u64)) as u32;
+            encoder.copy_buffer_to_texture(
+                wgpu::TexelCopyBufferInfo { buffer: part.buffer(), layout },
+                wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d { x: 0, y: top, z: 0 },
+                    ..self.words.as_image_copy()
+                },
+                wgpu::Extent3d { height, ..self.words.size() },
+            );
+            top += height;
+        }
         self.belt.finish_and_recall_on_submit(&encoder);
         gpu.queue.submit([encoder.finish()]);
     }
@@ -121,7 +115,11 @@ impl Sheet {
     }
 
     pub fn load(&mut self, gpu: &Gpu, picture: &Picture, dark: bool) {
-        let mut words = Words::default();
+        let layers = picture.rows.iter().flat_map(|(_, drawing)| &drawing.layers);
+        let mut words = Words {
+            count: layers.flat_map(|layer| &layer.found.words).map(|(_, count)| count).sum(),
+            ..Words::default()
+        };
         self.paints.clear();
         self.draws.clear();
         for (row, drawing) in &picture.rows {
@@ -130,33 +128,26 @@ impl Sheet {
                 self.add(gpu, &mut words, layer, row.style.color.shown(dark), moved);
             }
         }
-        let rows = words.count.div_ceil(WIDTH).max(1);
+        let rows = words.count / WIDTH + 1;
         let paints: &[u8] = bytemuck::cast_slice(&self.paints);
         let fits = |storage: &Storage| {
             (rows..=8 * rows + 64).contains(&(storage.words.height() as usize))
                 && storage.paints.size() >= paints.len() as u64
         };
-        let mut storage = self.storage.take().filter(fits).unwrap_or_else(|| self.allocate(gpu, rows, paints.len()));
+        let mut storage = self
+            .storage
+            .take()
+            .filter(fits)
+            .unwrap_or_else(|| self.allocate(gpu, [rows, rows - words.found_count / WIDTH], paints.len()));
         gpu.queue.write_buffer(&storage.paints, 0, paints);
         storage.upload(gpu, &words, rows);
         self.storage = Some(storage);
     }
 
     fn add<'a>(&mut self, gpu: &Gpu, words: &mut Words<'a>, layer: &'a Layer, color: Color, moved: DAffine2) {
-        let pen = layer.pen;
-        let mut paint = Paint {
-            color: color.0.map(|channel| f32::from(channel) / 255.0),
-            fill: pen.fill as f32,
-            reach: pen.reach() as f32,
-            strength: pen.strength() as f32,
-            dash_period: pen.dash_period as f32,
-            dash_length: pen.dash_length as f32,
-            dash_phase: (pen.dash_phase + layer.window.min).as_vec2().into(),
-            base: words.count as u32,
-            zoom: moved.matrix2.diagonal().as_vec2().into(),
-            shift: moved.translation.as_vec2().into(),
-            ..Paint::zeroed()
-        };
+        let mut paint = Paint::of(layer);
+        (paint.color, paint.base) = (color.0.map(|channel| f32::from(channel) / 255.0), words.count as u32);
+        (paint.zoom, paint.shift) = (moved.matrix2.diagonal().as_vec2().into(), moved.translation.as_vec2().into());
         layer.words.iter().for_each(|run| _ = words.add(run));
         if let Some(scale) = layer.scale {
             let [low, high] = scale.range.map(|end| end / scale.interval);
@@ -174,10 +165,13 @@ impl Sheet {
             self.add_draw(words, gpu.fixed(kind), quads);
         }
         for batch in &layer.shaded {
-            let numbers = batch.numbers.iter().map(|&number| if number.abs() < 1e30 { number as f32 } else { 0.0 });
-            paint.numbers.iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
-            self.paints.push(paint);
+            self.paints.push(paint.with_numbers(&batch.numbers));
             self.add_draw(words, &batch.pipeline, &batch.quads);
+        }
+        if let Some((buffer, count)) = &layer.found.words {
+            paint.base = words.add_found(buffer, *count);
+            self.paints.push(paint);
+            self.add_draw(words, gpu.fixed(Kind::Baked as usize), &layer.found.quads);
         }
     }
 
@@ -188,7 +182,7 @@ impl Sheet {
         self.draws.push(Draw { pipeline: pipeline.clone(), paint, vertices: first..first + 6 * quads.len() as u32 });
     }
 
-    fn allocate(&self, gpu: &Gpu, rows: usize, paint_bytes: usize) -> Storage {
+    fn allocate(&self, gpu: &Gpu, [rows, staged_rows]: [usize; 2], paint_bytes: usize) -> Storage {
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
         let words =
             gpu.texture([WIDTH, rows.next_power_of_two()].map(|side| side as u32), wgpu::TextureFormat::R32Uint, usage);
@@ -207,7 +201,7 @@ impl Sheet {
             layout: &gpu.bindings,
             entries: &entries,
         });
-        let belt = StagingBelt::new(gpu.device.clone(), (4 * WIDTH * rows.next_power_of_two()) as u64);
+        let belt = StagingBelt::new(gpu.device.clone(), (4 * WIDTH * staged_rows.next_power_of_two()) as u64);
         Storage { words, paints, group, belt }
     }
 

@@ -6,10 +6,46 @@ use std::thread::LocalKey;
 use crate::analysis::{Cell, Probe};
 use crate::math::{Interval, Number, Op, Step};
 
-const ULP: f64 = f32::EPSILON as f64;
+pub const ULP: f64 = f32::EPSILON as f64;
 const LARGEST: f64 = 1e18;
 /// Smaller values may be flushed to zero.
-const SMALLEST: f64 = 2e-37;
+pub const SMALLEST: f64 = 2e-37;
+
+/// How many ulps a shader's op may be out by.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Rounding {
+    /// Of the first operand, before the op.
+    pub operand: f64,
+    /// Of the result.
+    pub relative: f64,
+    /// Of the result, for each power of two between it and 1.
+    pub per_octave: f64,
+    /// Of 1.
+    pub absolute: f64,
+}
+
+impl Rounding {
+    const NONE: Self = Self { operand: 0.0, relative: 0.0, per_octave: 0.0, absolute: 0.0 };
+
+    #[inline]
+    pub fn of(op: Op) -> Self {
+        use Op::*;
+        let [operand, relative, per_octave, absolute] = match op {
+            Neg | Abs | Sign | Floor | Ceil | Round | Min | Max | Less | AtMost | Wherever => return Self::NONE,
+            Add | Sub | Mul | Square => [0.0, 1.0, 0.0, 0.0],
+            Mod => [4.0, 1.0, 0.0, 0.0],
+            Div | Sqrt => [0.0, 5.0, 0.0, 0.0],
+            Sin => [3.0, 5.0, 0.0, 0.0],
+            Cos => [3.0, 5.0, 0.0, 6.0],
+            Tan => [7.0, 15.0, 0.0, 0.0],
+            Hypot => [0.0, 5.0, 0.0, 1e-11],
+            Exp => [2.0, 3.0, 0.0, 0.0],
+            Pow | PowBelow | Cbrt => [4.0, 8.0, 6.0, 1e-5],
+            _ => [2.0, 8.0, 0.0, 16.0],
+        };
+        Self { operand, relative, per_octave, absolute }
+    }
+}
 
 /// Partial wherever a shader might meet a NaN or an infinity.
 #[derive(Clone, Copy)]
@@ -40,29 +76,18 @@ impl Number for Single {
         if a.is_partial() || b.is_partial() || (matches!(op, Pow | PowBelow) && a.lo < 0.0 && !exponent_is_whole) {
             return Self(Interval::UNKNOWN);
         }
-        let size = a.magnitude();
-        let result = match op {
-            Sin => op.range(a.widened(3.0 * ULP * size), b),
-            Cos | Tan => op.range(a.widened(3.0 * ULP * (size + 2.0)), b),
-            Asin | Acos | Acosh | Atanh => op.range(a.widened(2.0 * ULP * size), b),
-            Mod => op.range(a.widened(4.0 * ULP * size), b),
-            _ => op.range(a, b),
-        };
-        let (relative, absolute) = match op {
-            Neg | Abs | Sign | Floor | Ceil | Round | Min | Max | Less | AtMost | Wherever => {
-                return Self::checked(result);
-            }
-            Add | Sub | Mul if result.is_point() => return Self::enclosing(result),
-            Add | Sub | Mul | Square | Mod => (1.0, 0.0),
-            Div | Sqrt | Sin | Cos | Tan => (5.0, 0.0),
-            Hypot => (5.0, 1e-11),
-            Exp => (3.0 + 2.0 * size, 0.0),
-            Pow | PowBelow | Cbrt => {
-                (8.0 + 4.0 * b.magnitude().min(64.0) + 6.0 * result.magnitude().max(SMALLEST).log2().abs(), 1e-5)
-            }
-            _ => (8.0 + 2.0 * size.min(100.0), 16.0),
-        };
-        Self::checked(result.widened(ULP * (relative * result.magnitude() + absolute) + SMALLEST))
+        let rounding = Rounding::of(op);
+        let result =
+            op.range(if rounding.operand > 0.0 { a.widened(rounding.operand * ULP * a.magnitude()) } else { a }, b);
+        if rounding == Rounding::NONE {
+            return Self::checked(result);
+        } else if matches!(op, Add | Sub | Mul) && result.is_point() {
+            return Self::enclosing(result);
+        }
+        let size = result.magnitude();
+        let octaves = if rounding.per_octave > 0.0 { size.max(SMALLEST).log2().abs() } else { 0.0 };
+        let ulps = (rounding.relative + rounding.per_octave * octaves) * size + rounding.absolute;
+        Self::checked(result.widened(ULP * ulps + SMALLEST))
     }
 
     fn select(self, yes: Self, no: Self) -> Self {
@@ -79,10 +104,19 @@ impl Single {
 
 /// Whether a shader stays defined and in range across a cell, with a value within `tolerance` at its centre.
 pub fn suffices(probe: &Probe<'_>, cell: Cell, tolerance: f64) -> bool {
+    keeps(probe, cell, tolerance, |range| !range.is_partial())
+}
+
+/// Like `suffices`, and rounding takes no sample across a jump or a kink.
+pub fn is_smooth(probe: &Probe<'_>, cell: Cell, tolerance: f64) -> bool {
+    keeps(probe, cell, tolerance, Interval::is_unbroken)
+}
+
+fn keeps(probe: &Probe<'_>, cell: Cell, tolerance: f64, is_good: fn(Interval) -> bool) -> bool {
     let region = probe.chart.region(cell);
     let is_sound = |region: [Interval; 2]| {
         let dual = probe.tape.dual(region.map(Single::enclosing));
-        [dual.value, dual.slopes[0], dual.slopes[1]].iter().all(|part| !part.0.is_partial())
+        [dual.value, dual.slopes[0], dual.slopes[1]].iter().all(|part| is_good(part.0))
     };
     // A loop counts in f32, which rounds ties to even and stalls at 2²⁴.
     let counts_exactly = |step: &Step| match step {

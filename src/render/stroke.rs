@@ -9,7 +9,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::Pen;
-use super::layer::{Kind, Layer};
+use super::layer::{Kind, Layer, TILE_WORDS};
 use crate::analysis::{Cell, Coverage, Effort, Piece, TILE};
 
 const PIECES_IN_SHADER: usize = 8;
@@ -128,8 +128,7 @@ fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: Option<&Covera
     {
         return layer.add(Kind::Even, tile, [255, 0], &[]);
     }
-    let words: [u32; TILE * TILE / 4] =
-        from_fn(|word| u32::from_le_bytes(opacities.as_flattened().as_chunks().0[word]));
+    let words: [u32; TILE_WORDS] = from_fn(|word| u32::from_le_bytes(opacities.as_flattened().as_chunks().0[word]));
     layer.add(Kind::Baked, tile, [0; 2], &words);
 }
 

@@ -49,6 +49,8 @@ pub struct Engine {
     pub scene: Arc<Scene>,
     pub picture: Option<Arc<Picture>>,
     atlas: Option<Atlas>,
+    gpu: Arc<Gpu>,
+    context: egui::Context,
     reader: Worker<Document, Scene>,
     painter: Worker<Order, Picture>,
     explorer: Worker<(Atlas, Arc<AtomicBool>), Atlas>,
@@ -60,11 +62,13 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(context: &egui::Context, gpu: Arc<Gpu>) -> Self {
-        let (mut studio, mut last) = (Studio::new(gpu, Compile::InBackground), None);
+        let (mut studio, mut last) = (Studio::new(gpu.clone(), Compile::InBackground), None);
         Self {
             scene: Arc::default(),
             picture: None,
             atlas: None,
+            gpu,
+            context: context.clone(),
             reader: Worker::spawn(context, |document, reply| reply(Scene::of(&document))),
             painter: Worker::spawn(context, move |order, reply| paint(&mut studio, order, reply)),
             explorer: Worker::spawn(context, move |(wanted, cancelled), reply| {
@@ -141,7 +145,9 @@ impl Engine {
             self.painter.ask(order.clone());
             self.ordered = Some(order);
         }
-        if let Some(picture) = self.painter.take(if is_new { PICTURE_PATIENCE } else { Duration::ZERO }) {
+        let (patience, context) = (if is_new { PICTURE_PATIENCE } else { Duration::ZERO }, self.context.clone());
+        if let Some(picture) = self.gpu.gate.open_for(|| self.painter.take(patience), move || context.request_repaint())
+        {
             self.picture = Some(Arc::new(picture));
         }
         self.picture.clone().filter(|picture| picture.canvas.chart.log == canvas.chart.log)

@@ -1,11 +1,11 @@
 //! Every op on every evaluator.
 
-use glam::{DAffine2, DVec2};
+use glam::DVec2;
 use zeroset::document::{Document, View};
 use zeroset::math::{Fold, Graph, Interval, Op, Sym, Tape, Taylor, Var};
-use zeroset::render::{Compile, Sheet, Studio, Target, shader_source};
+use zeroset::render::{Compile, Studio, search_source, shader_source};
 
-use crate::support::{GPU, around, cases, differing, document, picture, random_expression, read};
+use crate::support::{EVERY_OP, GPU, around, cases, differing, document, picture, pixels, random_expression, read};
 
 fn applied(graph: &Graph, op: Op) -> Sym<'_> {
     let second = if op == Op::Polygamma { graph.number(1.0) } else { graph.var([Var::X, Var::Y][op.arity() - 1]) };
@@ -163,24 +163,16 @@ fn taylor_bounds_hold_for_finite_differences() {
 
 /// The pixels, and how many quads generated shaders drew.
 fn drawn(document: &Document, compile: Compile) -> (Vec<u8>, usize) {
-    let (picture, mut sheet, target) =
-        (picture(&mut Studio::new(GPU.clone(), compile), document), Sheet::new(&GPU), Target::new(&GPU, [640, 480]));
-    sheet.load(&GPU, &picture, false);
-    sheet.place(&GPU, DAffine2::IDENTITY, picture.canvas.size);
-    target.draw(&GPU, |pass| sheet.draw(pass));
-    let mut pixels = Vec::new();
-    target.read(&GPU, |_, row| pixels.extend_from_slice(row)).unwrap();
-    assert!(picture.rows.iter().all(|(_, drawing)| drawing.shader_error.is_none()));
-    (pixels, picture.rows.iter().map(|(_, drawing)| drawing.shaded_quads()).sum())
+    let mut studio = Studio::new(GPU.clone(), compile);
+    studio.least_crowd = None;
+    let picture = picture(&mut studio, document);
+    (pixels(&picture), picture.rows.iter().map(|(_, drawing)| drawing.shaded_quads()).sum())
 }
 
 #[test]
 fn shaders_draw_every_op_as_the_cpu_does() {
-    let rows = "x+y x-y xy x/y -x x^2 x^3 |x|^y sqrt(x) cbrt(x) hypot(x,y) exp(x) ln(x) sin(x) cos(x) tan(x) asin(x/3) acos(x/3) atan(x) \
-        atan2(y,x) sinh(x) cosh(x) tanh(x) asinh(x) acosh(x) atanh(x/3) sign(x) floor(x) ceil(x) round(x) mod(x,y+4) min(x,y) max(x,y) \
-        {x<y:x,x<=1:2x,y} x-x sum(n,1,4,sin(nx)/n) prod(n,1,3,x/n)";
     let mut seen = String::new();
-    for text in rows.split(' ') {
+    for text in EVERY_OP.split(' ') {
         for row in [format!("{text}+y/3"), format!("{text}+3y<1.1")] {
             let document = Document { view: around(0.1234, 0.0567, 8.0), ..Document::of([&row]) };
             let ((on_gpu, shaded), (on_cpu, _)) = (drawn(&document, Compile::Now), drawn(&document, Compile::Never));
@@ -225,7 +217,8 @@ fn generated_shaders_are_valid() {
             panic!("{row} is a shape")
         };
         shape.any_atom(&mut |atom| {
-            if let Some(source) = shader_source(&atom.tape) {
+            for source in [shader_source(&atom.tape), search_source(&atom.tape, Some(&atom.tape))].into_iter().flatten()
+            {
                 valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::empty())
                     .validate(&parse_str(&source).unwrap())
                     .unwrap();
@@ -234,5 +227,5 @@ fn generated_shaders_are_valid() {
             false
         });
     }
-    assert!(validated > 200);
+    assert!(validated > 400);
 }

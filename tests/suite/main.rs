@@ -1,6 +1,7 @@
 //! One test binary, since each would link the whole app again.
 
 mod command_line;
+mod crowds;
 mod documents;
 mod driver;
 mod evaluators;

@@ -1,14 +1,19 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 use zeroset::analysis::{Chart, TIME_LIMIT};
 use zeroset::document::{Color, Document, View};
 use zeroset::export::{Export, Image, Options, Progress};
-use zeroset::render::{Canvas, Gpu, Picture, Studio};
+use zeroset::render::{Canvas, Gpu, Picture, Sheet, Studio, Target};
 use zeroset::scene::Scene;
 
 pub const LINE: f64 = 2.5;
+
+/// Expressions that reach every op that shaders have, with spaces between them.
+pub const EVERY_OP: &str = "x+y x-y xy x/y -x x^2 x^3 |x|^y sqrt(x) cbrt(x) hypot(x,y) exp(x) ln(x) sin(x) cos(x) tan(x) \
+    asin(x/3) acos(x/3) atan(x) atan2(y,x) sinh(x) cosh(x) tanh(x) asinh(x) acosh(x) atanh(x/3) sign(x) floor(x) ceil(x) \
+    round(x) mod(x,y+4) min(x,y) max(x,y) {x<y:x,x<=1:2x,y} x-x sum(n,1,4,sin(nx)/n) prod(n,1,3,x/n)";
 
 pub static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Gpu::headless().unwrap());
 
@@ -45,9 +50,24 @@ pub fn image(document: &Document, options: Options) -> Image {
 }
 
 pub fn picture(studio: &mut Studio, document: &Document) -> Picture {
-    let size = DVec2::new(640.0, 480.0);
+    sized_picture(studio, document, DVec2::new(640.0, 480.0))
+}
+
+pub fn sized_picture(studio: &mut Studio, document: &Document, size: DVec2) -> Picture {
     let canvas = Canvas::new(Chart::new(document.view.fitted(size), document.axes.log(), size), size, 1.0);
     studio.finished(document, &read(document), canvas, Instant::now() + 10 * TIME_LIMIT)
+}
+
+/// Premultiplied RGBA.
+pub fn pixels(picture: &Picture) -> Vec<u8> {
+    assert_eq!(picture.rows.iter().find_map(|(_, drawing)| drawing.shader_error.as_ref()), None);
+    let (mut sheet, target, mut pixels) =
+        (Sheet::new(&GPU), Target::new(&GPU, picture.canvas.size.as_uvec2().into()), Vec::new());
+    sheet.load(&GPU, picture, false);
+    sheet.place(&GPU, DAffine2::IDENTITY, picture.canvas.size);
+    target.draw(&GPU, |pass| sheet.draw(pass));
+    target.read(&GPU, |_, row| pixels.extend_from_slice(row)).unwrap();
+    pixels
 }
 
 /// How dark each pixel of a bare picture is.

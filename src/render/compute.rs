@@ -1,0 +1,159 @@
+//! Searching a layer's crowds on the GPU, in one submission. The tiles stay there, and only a verdict on each comes back.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+use wgpu::BufferUsages;
+
+use super::crowd::{Bounds, Crowd};
+use super::gpu::{Pipeline, Purpose};
+use super::layer::{Kind, Layer, TILE_WORDS};
+use super::paint::Paint;
+use super::picture::Job;
+use super::store::Store;
+use super::{Gpu, sheet};
+use crate::analysis::{Cell, TILE, Test};
+
+/// Fewer tiles are searched on the CPU in less time than a round trip to the GPU takes.
+pub const LEAST_TILES: usize = 1024;
+/// One dispatch takes no more.
+const MAX_TILES: f64 = 65535.0;
+/// The most steps that the tiles of one search may be allowed. They use about a tenth.
+const MAX_WORK: f64 = 1e11;
+
+/// Partner: `INKED` in crowd.wgsl.
+const BLANK: u32 = 0;
+const INKED: u32 = 1;
+
+/// Cells, each with its one undecided test.
+pub type Cells<'a> = Vec<(Cell, Test<'a>)>;
+
+/// The tiles of one function.
+struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    numbers: Vec<f64>,
+    tiles: Range<u32>,
+}
+
+#[derive(Default)]
+struct Search<'a> {
+    dispatches: Vec<Dispatch>,
+    cells: Cells<'a>,
+    bounds: Vec<Bounds>,
+    /// Partner: `tiles` in crowd.wgsl.
+    tiles: Vec<u32>,
+}
+
+/// Returns the cells that have been drawn, and those that are left to the CPU, some of them inside the former.
+pub fn draw<'a>(mut crowds: Vec<Crowd<'a>>, layer: &mut Layer, job: &Job<'_>) -> [Cells<'a>; 2] {
+    let functions = |crowd: &Crowd<'_>| {
+        crowd.search.as_ref().map(|(tapes, _)| [0, 1].map(|index| tapes.get(index).map(|&tape| tape.address())))
+    };
+    // The longest tiles start first.
+    crowds.sort_by_cached_key(|crowd| (functions(crowd), crowd.search.as_ref().map(|(_, bounds)| !bounds.allowance)));
+    let (mut search, mut drawn, mut left) = (Search::default(), Vec::new(), Vec::new());
+    let mut room = DVec2::new(MAX_TILES, MAX_WORK);
+    for crowds in crowds.chunk_by(|a, b| functions(a) == functions(b)) {
+        let shader = crowds[0].search.as_ref().and_then(|(tapes, _)| job.shader(tapes, Purpose::Crowd));
+        let cost: f64 = crowds[0].search.iter().flat_map(|(tapes, _)| tapes).map(|tape| tape.cost()).sum();
+        let first = search.tiles.len() as u32;
+        for Crowd { cell, test, search: wanted } in crowds {
+            let Some((_, bounds)) = wanted else {
+                layer.add(Kind::Even, *cell, [255, 0], &[]);
+                drawn.push((*cell, test.clone()));
+                continue;
+            };
+            let need =
+                DVec2::new(1.0, 4.0 * f64::from(bounds.allowance) * cost) * f64::from(cell.tiles().element_product());
+            if shader.is_some() && need.cmple(room).all() {
+                room -= need;
+                search.add(*cell, test, *bounds, layer.window);
+            } else {
+                left.push((*cell, test.clone()));
+            }
+        }
+        if let Some((Pipeline::Compute(pipeline), numbers)) = shader {
+            search.dispatches.push(Dispatch { pipeline, numbers, tiles: first..search.tiles.len() as u32 });
+        }
+    }
+    let found = (!search.tiles.is_empty()).then(|| job.on_gpu(|gpu, store| search.run(gpu, store, layer))).flatten();
+    match found {
+        Some((opacities, verdicts)) => {
+            layer.found.words = Some((opacities, search.words()));
+            search.sort_tiles(&verdicts, layer, &mut left);
+            drawn.append(&mut search.cells);
+        }
+        None => left.append(&mut search.cells),
+    }
+    [drawn, left]
+}
+
+impl<'a> Search<'a> {
+    fn add(&mut self, cell: Cell, test: &Test<'a>, bounds: Bounds, window: Cell) {
+        let [first, end] =
+            [window.min, window.max].map(|corner| (corner.clamp(cell.min, cell.max) - cell.min) / TILE as f64);
+        let (first, end, index) = (first.floor().as_uvec2(), end.ceil().as_uvec2(), self.cells.len() as u32);
+        (first.y..end.y).for_each(|y| self.tiles.extend((first.x..end.x).map(|x| index << 6 | y << 3 | x)));
+        self.cells.push((cell, test.clone()));
+        self.bounds.push(bounds);
+    }
+
+    /// Whole rows of a sheet.
+    fn words(&self) -> usize {
+        (TILE_WORDS * self.tiles.len()).next_multiple_of(sheet::WIDTH)
+    }
+
+    /// The tiles' opacities, and their verdicts.
+    fn run(&self, gpu: &Gpu, store: &Store, layer: &Layer) -> Option<(Arc<wgpu::Buffer>, Vec<u32>)> {
+        let [bounds, tiles] = [bytemuck::cast_slice(&self.bounds), bytemuck::cast_slice(&self.tiles)]
+            .map(|bytes| store.holding(gpu, bytes, BufferUsages::STORAGE));
+        let [opacities, verdicts] = [self.words(), self.tiles.len()]
+            .map(|words| store.buffer(gpu, 4 * words, BufferUsages::STORAGE | BufferUsages::COPY_SRC));
+        let read_back = store.buffer(gpu, 4 * self.tiles.len(), BufferUsages::MAP_READ);
+        let paint = |dispatch: &Dispatch| {
+            let mut paint = Paint::of(layer).with_numbers(&dispatch.numbers);
+            paint.base = dispatch.tiles.start;
+            store.holding(gpu, bytemuck::bytes_of(&paint), BufferUsages::UNIFORM)
+        };
+        let paints: Vec<_> = self.dispatches.iter().map(paint).collect();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for (dispatch, paint) in self.dispatches.iter().zip(&paints) {
+            let entries = [(1, paint), (3, &bounds), (4, &tiles), (5, &opacities), (6, &verdicts)]
+                .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+            let layout = &dispatch.pipeline.get_bind_group_layout(0);
+            pass.set_pipeline(&dispatch.pipeline);
+            pass.set_bind_group(
+                0,
+                &gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }),
+                &[],
+            );
+            pass.dispatch_workgroups(dispatch.tiles.len() as u32, 1, 1);
+        }
+        drop(pass);
+        encoder.copy_buffer_to_buffer(&verdicts, 0, &read_back, 0, None);
+        Some((
+            opacities,
+            gpu.read(encoder, &read_back, |bytes| bytemuck::pod_collect_to_vec(&bytes[..4 * self.tiles.len()])).ok()?,
+        ))
+    }
+
+    fn sort_tiles(&self, verdicts: &[u32], layer: &mut Layer, unsure: &mut Cells<'a>) {
+        let mut index = 0;
+        while let Some(&tile) = self.tiles.get(index) {
+            let (whole, test) = &self.cells[tile as usize >> 6];
+            let is_inked_in_row =
+                |next: &usize| verdicts.get(*next) == Some(&INKED) && self.tiles[*next] >> 3 == tile >> 3;
+            let count = (index..).take_while(is_inked_in_row).count().max(1);
+            let min = whole.min + UVec2::new(tile & 7, tile >> 3 & 7).as_dvec2() * TILE as f64;
+            let run = Cell { min, max: min + DVec2::new(count as f64, 1.0) * TILE as f64 };
+            match verdicts[index] {
+                BLANK => {}
+                INKED => layer.add_found(run, index),
+                _ => unsure.push((run, test.clone())),
+            }
+            index += count;
+        }
+    }
+}
