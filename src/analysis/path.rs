@@ -27,6 +27,7 @@ pub struct Sample {
     pub pixel: DVec2,
 }
 
+#[derive(Clone, Copy)]
 enum Event {
     Chord([Sample; 2]),
     /// A point that cancellation has blurred over these pixels.
@@ -35,6 +36,43 @@ enum Event {
 
 /// The curve inside `window` as chords, in order of the parameter.
 pub fn follow(path: &Path, chart: &Chart, window: Cell, effort: &Effort) -> Vec<[Sample; 2]> {
+    bridged(parts(path, chart, window, effort, |events| events), path.kind, effort)
+}
+
+/// What `take` makes of the same chords, on the threads that find them. It may get some twice.
+pub fn in_parts<T: Send>(
+    path: &Path,
+    chart: &Chart,
+    window: Cell,
+    effort: &Effort,
+    take: impl Fn(&mut dyn Iterator<Item = [DVec2; 2]>) -> T + Sync,
+) -> Vec<T> {
+    let ends = |chord: &[Sample; 2]| chord.map(|end| end.pixel);
+    let chord = |event: &Event| if let Event::Chord(chord) = event { Some(ends(chord)) } else { None };
+    let look = |mut events: Vec<Event>| {
+        let taken = take(&mut events.iter().filter_map(chord));
+        // A bridge needs only the chords next to the noise.
+        let is_clean = events.iter().all(|event| chord(event).is_some());
+        if is_clean && events.len() > 2 {
+            events = vec![events[0], events[events.len() - 1]];
+        }
+        (taken, events)
+    };
+    let (mut taken, events): (Vec<T>, Vec<_>) = parts(path, chart, window, effort, look).into_iter().unzip();
+    if events.iter().flatten().any(|event| chord(event).is_none()) {
+        taken.push(take(&mut bridged(events, path.kind, effort).iter().map(ends)));
+    }
+    taken
+}
+
+/// What `take` makes of all that is met along each part of the curve.
+fn parts<T: Send>(
+    path: &Path,
+    chart: &Chart,
+    window: Cell,
+    effort: &Effort,
+    take: impl Fn(Vec<Event>) -> T + Sync,
+) -> Vec<T> {
     let mut range = Interval::new(path.range[0], path.range[1]);
     if let PathKind::Graph(axis) = path.kind {
         range = range.narrowed(chart.region(window)[axis]).narrowed(Interval::new(f64::MIN, f64::MAX));
@@ -65,14 +103,13 @@ pub fn follow(path: &Path, chart: &Chart, window: Cell, effort: &Effort) -> Vec<
             event_limit: MAX_CHORDS / cuts.len(),
         };
         follower.span([follower.sample(ends[0]), follower.sample(ends[1])]);
-        follower.events
+        take(follower.events)
     };
-    let parts: Vec<Vec<Event>> = cuts.par_windows(2).map(follow_part).collect();
-    bridged(parts.into_iter().flatten(), path.kind, effort)
+    cuts.par_windows(2).with_max_len(1).map(follow_part).collect()
 }
 
 /// Crosses a stretch of noise with a chord, if that agrees with all that is known there.
-fn bridged(events: impl Iterator<Item = Event>, kind: PathKind, effort: &Effort) -> Vec<[Sample; 2]> {
+fn bridged(parts: Vec<Vec<Event>>, kind: PathKind, effort: &Effort) -> Vec<[Sample; 2]> {
     let up = usize::from(kind != PathKind::Graph(1));
     let (mut chords, mut noise) = (Vec::<[Sample; 2]>::new(), Vec::<(Sample, Interval)>::new());
     let keep_the_best = |noise: &[(Sample, Interval)], chords: &mut Vec<[Sample; 2]>| {
@@ -80,7 +117,7 @@ fn bridged(events: impl Iterator<Item = Event>, kind: PathKind, effort: &Effort)
             if blur.width() < 10.0 * NOISE { chords.push([sample; 2]) } else { effort.note(Doubt::Precision) }
         }
     };
-    for event in events {
+    for event in parts.into_iter().flatten() {
         match event {
             Event::Noise(sample, blur) => noise.push((sample, blur)),
             Event::Chord(chord) => {
@@ -220,10 +257,18 @@ impl Follower<'_> {
         if self.events.len() > self.event_limit || self.effort.is_spent() {
             return self.effort.note(Doubt::Unfinished);
         }
+        // Intervals settle a simple formula's span most quickly. For a sum they cost as much as the spline.
+        let (up, is_sum) = (self.up(), self.path.coordinates.iter().any(|tape| tape.has_loops()));
+        let may_be_smooth = self.column.is_none() && ends.iter().all(|end| !end.pixel.is_nan());
+        if may_be_smooth && is_sum && self.draw_spline(ends) {
+            return;
+        }
         let Some(bounds) = self.bounds(ends) else { return };
-        let (up, is_joined) = (self.up(), bounds.is_unbroken() && ends.iter().all(|end| !end.pixel.is_nan()));
+        let is_joined = bounds.is_unbroken() && ends.iter().all(|end| !end.pixel.is_nan());
         let is_narrow = self.path.kind != PathKind::Parametric && bounds.place[1 - up].width() <= COLUMN;
-        if is_joined && self.column.is_none() && self.draw_smoothly(ends, &bounds) {
+        if may_be_smooth && is_joined && is_straight(ends, &bounds) {
+            return self.chord(ends);
+        } else if may_be_smooth && is_joined && !is_sum && self.draw_spline(ends) {
             return;
         }
         match (is_narrow, is_joined, &self.column) {
@@ -251,14 +296,13 @@ impl Follower<'_> {
         }
     }
 
-    /// Draws a continuous span if it is straight, or smooth enough for one batch of samples.
-    fn draw_smoothly(&mut self, [a, b]: [Sample; 2], bounds: &Bounds) -> bool {
-        if is_straight([a, b], bounds) {
-            self.chord([a, b]);
-            return true;
-        }
-        let across =
-            if self.path.kind == PathKind::Parametric { f64::INFINITY } else { bounds.place[1 - self.up()].width() };
+    /// Draws a span if it is smooth enough for one batch of samples.
+    fn draw_spline(&mut self, [a, b]: [Sample; 2]) -> bool {
+        let across = if self.path.kind == PathKind::Parametric {
+            f64::INFINITY
+        } else {
+            (b.pixel - a.pixel)[1 - self.up()].abs()
+        };
         let chords = spline::steps_needed(self.path, self.chart, Interval::new(a.t, b.t))
             .filter(|&steps| steps <= MAX_STEPS.min(8.0 + DENSEST * across))
             .and_then(|steps| spline::chords(self.path, self.chart, self.window, [a, b], steps as usize));

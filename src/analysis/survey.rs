@@ -64,14 +64,25 @@ impl<'a, Block: Send> Culler<'a, '_, Block> {
         Survey { mut solids, blocks }: Survey<(Cell, Term<'a>)>,
         start: impl Fn() -> Block + Sync,
     ) -> Survey<Block> {
-        let survey = |(cell, term): (Cell, Term<'a>)| {
+        let whole = |cell: Cell, term: &Term<'a>| {
             let (mut solids, mut block) = (Vec::new(), start());
-            self.visit(&term, cell, &mut solids, &mut block);
+            self.visit(term, cell, &mut solids, &mut block);
             (solids, block)
         };
-        let (more, blocks): (Vec<_>, _) = blocks.into_par_iter().with_max_len(4).map(survey).unzip();
-        solids.extend(more.into_iter().flatten());
-        Survey { solids, blocks }
+        // A block that must be split may be most of the work, so other threads can take its quarters.
+        let survey = |(cell, term): (Cell, Term<'a>)| {
+            let (mut solids, mut block) = (Vec::new(), start());
+            match self.unsorted(&term, cell, &mut solids, &mut block) {
+                None => vec![(solids, block)],
+                Some(term) => cell.quarters().into_par_iter().map(|quarter| whole(quarter, &term)).collect(),
+            }
+        };
+        let parts: Vec<Vec<(Solids, Block)>> = blocks.into_par_iter().with_max_len(4).map(survey).collect();
+        let blocks = parts.into_iter().flatten().map(|(mut more, block)| {
+            solids.append(&mut more);
+            block
+        });
+        Survey { blocks: blocks.collect(), solids }
     }
 
     fn undecided(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids) -> Option<Term<'a>> {
@@ -88,7 +99,14 @@ impl<'a, Block: Send> Culler<'a, '_, Block> {
     }
 
     fn visit(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids, block: &mut Block) {
-        let Some(term) = self.undecided(term, cell, solids) else { return };
+        if let Some(term) = self.unsorted(term, cell, solids, block) {
+            cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter, solids, block));
+        }
+    }
+
+    /// Deals with a cell, or returns the term for its quarters.
+    fn unsorted(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids, block: &mut Block) -> Option<Term<'a>> {
+        let term = self.undecided(term, cell, solids)?;
         let is_large = cell.size() > 2.0 * TILE as f64;
         if let Term::Test(test) = &term
             && test.enclosure.is_smooth()
@@ -98,16 +116,17 @@ impl<'a, Block: Send> Culler<'a, '_, Block> {
             let turn = bounds.bend() * (0.5 * TILE as f64 + self.margin) + bounds.error + 1e-12 * bounds.steepest();
             let is_gentle = turn.max_element() < 0.2 * bounds.steepest() && bounds.steepest() > 1e-290;
             if is_gentle && is_large {
-                return self.by_samples(test, cell, turn, bounds.error, solids, block);
+                self.by_samples(test, cell, turn, bounds.error, solids, block);
+                return None;
             } else if !is_gentle && self.claim.is_some_and(|claim| claim(block, cell, test, &bounds)) {
-                return;
+                return None;
             }
         }
-        if cell.size() <= TILE as f64 {
-            (self.take)(block, cell.min.as_ivec2(), term);
-        } else {
-            cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter, solids, block));
+        if cell.size() > TILE as f64 {
+            return Some(term);
         }
+        (self.take)(block, cell.min.as_ivec2(), term);
+        None
     }
 
     /// Where the slopes `turn` little across a tile, a sample at its centre encloses the function there.

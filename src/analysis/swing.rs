@@ -64,7 +64,8 @@ impl<'a> Band<'a> {
         let swing = Swing::of(probe, cell)?;
         let enclosures = swing.extremes.each_ref().map(|tape| Probe { tape, ..*probe }.enclose(cell));
         enclosures.iter().all(|enclosure| enclosure.value.is_unbroken()).then_some(())?;
-        let steady = enclosures.iter().position(|enclosure| !enclosure.value.contains(0.0))?;
+        let [crest, trough] = enclosures.map(|enclosure| enclosure.value.clearance());
+        let steady = (crest.max(trough) > 0.0).then_some(usize::from(trough > crest))?;
         let (inside, Enclosure { value, slopes, .. }) =
             (Signs::within(enclosures[steady].value).mirrored(), enclosures[1 - steady]);
         let Cow::Borrowed(edge) = swing.extremes[1 - steady] else { return None };

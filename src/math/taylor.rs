@@ -140,6 +140,7 @@ impl Number for Taylor {
             Op::Mul | Op::Square => a.times(b, value),
             // These would come out much the same by the general rule, but more slowly.
             Op::Sin | Op::Cos => a.chained(value, [1.0; 4]),
+            Op::Div if !b.varies() => a.chained(value, [b.value.clearance().recip(), 0.0, 0.0, 0.0]),
             Op::Exp => a.chained(value, [value.hi; 4]),
             _ if op.arity() == 2 && a.varies() && b.varies() => match Self::of_two(op, a, b) {
                 Some(same) => Self { value, error: same.error + 4.0 * f64::EPSILON * value.magnitude(), ..same },

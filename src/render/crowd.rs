@@ -70,8 +70,8 @@ impl<'a> Crowd<'a> {
             let slow = probe.taylor(around).filter(|taylor| taylor.pace() < 0.5)?;
             bounds(&probe, &slow, Rule { fills: band.inside, is_dashed: false, ..rule })
         };
-        if band.is_everywhere {
-            return if is_solid { Some(Self { cell, test: test.clone(), search: None }) } else { unfenced() };
+        if is_solid && band.is_everywhere {
+            return Some(Self { cell, test: test.clone(), search: None });
         } else if is_solid && band.has_even_edge && !rule.fills.meets(band.inside.mirrored()) {
             return searched(&[band.edge], Bounds { wavelength: band.wavelength.max(1e-9) as f32, ..edge()? });
         }

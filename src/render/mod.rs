@@ -1,5 +1,6 @@
 //! Plots to pixels: tiles, generated WGSL, pipelines and passes. Knows no egui.
 
+mod bins;
 mod compute;
 mod crowd;
 mod field;

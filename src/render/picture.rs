@@ -8,11 +8,12 @@ use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::bins::{Bins, Strokes};
 use super::gpu::{Pipeline, Purpose};
 use super::layer::{Layer, Shaded};
 use super::sheet::CAPACITY;
 use super::store::Store;
-use super::stroke::{Ground, Strokes, stroke};
+use super::stroke::{Ground, stroke};
 use super::{ColorScale, Compile, Gpu, Pen, compute, field, shape, wgsl};
 use crate::analysis::{self, Cell, Chart, Doubt, Effort, Piece, Setting, Term, Wanted};
 use crate::document::{ColorMap, Dash, Document, Row, RowId, Style};
@@ -112,8 +113,8 @@ pub const SKETCH_TIME: Duration = Duration::from_millis(150);
 /// The shader steps in one picture. It keeps a submission far below the system's watchdog.
 const MAX_WORK: f64 = 8e9;
 
-/// Roughly the memory that the curves of one row may take while they are stroked.
-const MAX_PIECE_BYTES: usize = 500 << 20;
+/// The pieces that the curves of one row may have, counted in each row of tiles. They take about 500 MB.
+const MAX_PIECES: usize = 32_000_000;
 
 /// The last drawing of a row, and what it was made from.
 #[derive(Clone)]
@@ -283,23 +284,24 @@ impl Job<'_> {
         gpu.guarded(|| work(gpu, &self.studio.store)).map_err(|error| self.shader_error.set(error)).ok()?
     }
 
-    /// The pieces of a family's curves, as far as there is room for them.
-    fn pieces_of(&self, row: &Row, curves: &[&Plot]) -> Vec<Piece> {
-        let (window, used) = (self.canvas.window, AtomicUsize::new(0));
-        // A piece is kept once, and again for each row of tiles that it crosses.
-        let bytes = |piece: &Piece| {
-            let [a, b] = piece.ends.map(|end| end.y.clamp(window.min.y, window.max.y));
-            80 + (a - b).abs() as usize
+    /// The pieces of a family's curves by row, as far as there is room for them.
+    fn strokes_of(&self, row: &Row, curves: &[&Plot], pen: Pen) -> Vec<Bins> {
+        let (Canvas { window, chart, .. }, used) = (self.canvas, AtomicUsize::new(0));
+        let has_room = |more: usize| used.fetch_add(more, Relaxed) + more < MAX_PIECES;
+        let sorted = |lines: &mut dyn Iterator<Item = [DVec2; 2]>| {
+            let mut strokes = Strokes::new(window, pen);
+            lines.for_each(|ends| strokes.add(Piece { ends, dashed: false }));
+            strokes.into_rows(has_room)
         };
-        let fits = |more: usize| used.fetch_add(more, Relaxed) + more < MAX_PIECE_BYTES;
-        let pieces = |plot: &&Plot| {
-            let pieces = fits(0).then(|| outline(row, plot, &self.canvas, self.effort).1);
-            pieces.filter(|pieces| fits(pieces.iter().map(bytes).sum())).unwrap_or_else(|| {
-                self.effort.note(Doubt::Unfinished);
-                Vec::new()
-            })
-        };
-        curves.par_iter().flat_map_iter(pieces).collect()
+        let parts = curves.par_iter().filter(|_| has_room(0)).flat_map_iter(|plot| match plot {
+            Plot::Path(path) => analysis::in_parts(path, &chart, window.grown(pen.reach()), self.effort, sorted),
+            _ => vec![sorted(&mut outline(row, plot, &self.canvas, self.effort).1.into_iter().map(|piece| piece.ends))],
+        });
+        let strokes = parts.flatten().collect();
+        if !has_room(0) {
+            self.effort.note(Doubt::Unfinished);
+        }
+        strokes
     }
 
     fn draw(self, row: &Row, reading: &Reading) -> Drawing {
@@ -327,14 +329,8 @@ impl Job<'_> {
             .collect();
         if let Some(first) = curves.first() {
             let mut layer = Layer::new(window, pen(row, first, &self.canvas));
-            let pieces = self.pieces_of(row, &curves);
-            let bin = |pieces: &[Piece]| {
-                let mut strokes = Strokes::new(window, layer.pen);
-                pieces.iter().for_each(|&piece| strokes.add(piece));
-                strokes
-            };
-            let strokes: Vec<Strokes> = pieces.par_chunks(1024).map(bin).collect();
-            stroke(&mut layer, &Vec::from_iter(&strokes), &Ground::Bare, self.effort);
+            let strokes = self.strokes_of(row, &curves, layer.pen);
+            stroke(&mut layer, &strokes, &Ground::Bare, self.effort);
             layers.push(layer);
         }
         let (canvas, doubt) = (self.canvas, self.effort.doubt());

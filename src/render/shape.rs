@@ -5,11 +5,12 @@ use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::bins::Strokes;
 use super::crowd::Crowd;
 use super::gpu::Purpose;
 use super::layer::{Kind, Layer};
 use super::picture::Job;
-use super::stroke::{Ground, Strokes, stroke};
+use super::stroke::{Ground, stroke};
 use super::{Pen, Rule, compute, single};
 use crate::analysis::{self, Cell, Coverage, Culler, Piece, Setting, Survey, TILE, Term, Test, Wanted};
 use crate::math::Taylor;
@@ -44,8 +45,8 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
     let (window, setting) = (job.canvas.window, job.setting());
     let pen = if wanted.outline { pen } else { Pen { width: 1.0, ..pen } };
     let (painter, mut layer) = (Painter { job, window, pen, wanted, setting }, Layer::new(window, pen));
-    let (mut blocks, computed) = painter.sort(&Term::new(shape, job.canvas.chart, wanted.outline, setting), &mut layer);
-    let unshaded = painter.shade(&mut blocks, &mut layer);
+    let (blocks, computed) = painter.sort(&Term::new(shape, job.canvas.chart, wanted.outline, setting), &mut layer);
+    let unshaded = painter.shade(&blocks, &mut layer);
     painter.search_rest(blocks, &unshaded, &computed, &mut layer);
     layer
 }
@@ -93,7 +94,7 @@ impl Painter<'_> {
     }
 
     /// Leaves gentle tiles to their shaders. Returns the functions that have none.
-    fn shade<'a>(&self, blocks: &mut [Block<'a>], layer: &mut Layer) -> Vec<usize> {
+    fn shade(&self, blocks: &[Block<'_>], layer: &mut Layer) -> Vec<usize> {
         let mut batches = FxHashMap::<usize, Option<usize>>::default();
         for (tile, test, slope) in blocks.iter().flat_map(|block| &block.gentle) {
             let tape = test.probe.tape;
@@ -115,7 +116,7 @@ impl Painter<'_> {
     /// Draws the tiles that no shader does. They also need the pieces that reach into them from the others.
     fn search_rest(
         &self,
-        mut blocks: Vec<Block<'_>>,
+        blocks: Vec<Block<'_>>,
         unshaded: &[usize],
         computed: &compute::Cells<'_>,
         layer: &mut Layer,
@@ -126,26 +127,34 @@ impl Painter<'_> {
             block.searched.iter().map(|(tile, _)| *tile).chain(gentle)
         });
         let Some(rest) = TileSet::new(self.window, tiles) else { return };
-        blocks.par_iter_mut().for_each(|block| {
+        let finished = |mut block: Block<'_>| {
             for (tile, test, _) in std::mem::take(&mut block.gentle) {
                 if is_unshaded(&test) {
-                    self.take_over(block, &Term::Test(test), tile);
+                    self.take_over(&mut block, &Term::Test(test), tile);
                 } else if self.reaches(Cell::tile(tile), &rest) {
-                    self.search(block, &Term::Test(test), Cell::tile(tile), false);
+                    self.search(&mut block, &Term::Test(test), Cell::tile(tile), false);
                 }
             }
-        });
-        blocks.par_extend(computed.par_iter().filter(|(cell, _)| self.reaches(*cell, &rest)).map(|(cell, test)| {
-            let mut block = self.block();
-            self.search_rim(&mut block, &Term::Test(test.clone()), *cell, &rest);
-            block
-        }));
+            (block.searched, block.strokes.into_rows(|_| true))
+        };
+        let rims =
+            computed.iter().filter(|(cell, _)| self.reaches(*cell, &rest)).collect::<Vec<_>>().into_par_iter().map(
+                |(cell, test)| {
+                    let mut block = self.block();
+                    self.search_rim(&mut block, &Term::Test(test.clone()), *cell, &rest);
+                    block
+                },
+            );
+        let blocks =
+            Vec::from_iter(blocks.into_iter().filter(|block| !(block.gentle.is_empty() && block.searched.is_empty())));
+        let (searched, strokes): (Vec<_>, Vec<_>) = blocks.into_par_iter().chain(rims).map(finished).unzip();
         let mut rows = vec![Vec::new(); self.window.tiles().y as usize];
-        for (tile, fill) in blocks.iter().flat_map(|block| &block.searched) {
-            rest.place(*tile).into_iter().for_each(|place| rows[place.y as usize].push((place.x, fill.as_deref())));
+        for (tile, fill) in searched.iter().flatten() {
+            rest.place(*tile)
+                .into_iter()
+                .for_each(|place| rows[place.y as usize].push((place.x as usize, fill.as_deref())));
         }
-        let strokes: Vec<&Strokes> = blocks.iter().map(|block| &block.strokes).collect();
-        stroke(layer, &strokes, &Ground::Listed(rows), self.setting.effort);
+        stroke(layer, &Vec::from_iter(strokes.into_iter().flatten()), &Ground::Listed(rows), self.setting.effort);
     }
 
     fn reaches(&self, cell: Cell, tiles: &TileSet) -> bool {

@@ -37,6 +37,8 @@ struct Storage {
     paints: wgpu::Buffer,
     group: wgpu::BindGroup,
     belt: StagingBelt,
+    /// The rows that each chunk of the belt holds.
+    staged_rows: usize,
 }
 
 /// The words of a picture, left where they are until they go to the GPU.
@@ -67,9 +69,9 @@ impl<'a> Words<'a> {
 }
 
 impl Storage {
-    fn upload(&mut self, gpu: &Gpu, words: &Words<'_>, rows: usize) {
-        let [size, alignment] = [rows - words.found_count / WIDTH, 1]
-            .map(|rows| wgpu::BufferSize::new((4 * WIDTH * rows) as u64).expect("there is a row"));
+    fn upload(&mut self, gpu: &Gpu, words: &Words<'_>, staged_rows: usize) {
+        let [size, alignment] =
+            [staged_rows, 1].map(|rows| wgpu::BufferSize::new((4 * WIDTH * rows) as u64).expect("there is a row"));
         let staged = self.belt.allocate(size, alignment);
         // It fails only after a fault of the device, which is reported elsewhere.
         if let Ok(mut bytes) = staged.get_mapped_range_mut() {
@@ -128,19 +130,17 @@ impl Sheet {
                 self.add(gpu, &mut words, layer, row.style.color.shown(dark), moved);
             }
         }
-        let rows = words.count / WIDTH + 1;
+        let [rows, staged_rows] = [words.count, words.count - words.found_count].map(|count| count / WIDTH + 1);
         let paints: &[u8] = bytemuck::cast_slice(&self.paints);
         let fits = |storage: &Storage| {
             (rows..=8 * rows + 64).contains(&(storage.words.height() as usize))
+                && storage.staged_rows >= staged_rows
                 && storage.paints.size() >= paints.len() as u64
         };
-        let mut storage = self
-            .storage
-            .take()
-            .filter(fits)
-            .unwrap_or_else(|| self.allocate(gpu, [rows, rows - words.found_count / WIDTH], paints.len()));
+        let mut storage =
+            self.storage.take().filter(fits).unwrap_or_else(|| self.allocate(gpu, [rows, staged_rows], paints.len()));
         gpu.queue.write_buffer(&storage.paints, 0, paints);
-        storage.upload(gpu, &words, rows);
+        storage.upload(gpu, &words, staged_rows);
         self.storage = Some(storage);
     }
 
@@ -201,8 +201,9 @@ impl Sheet {
             layout: &gpu.bindings,
             entries: &entries,
         });
-        let belt = StagingBelt::new(gpu.device.clone(), (4 * WIDTH * staged_rows.next_power_of_two()) as u64);
-        Storage { words, paints, group, belt }
+        let staged_rows = staged_rows.next_power_of_two();
+        let belt = StagingBelt::new(gpu.device.clone(), (4 * WIDTH * staged_rows) as u64);
+        Storage { words, paints, group, belt, staged_rows }
     }
 
     /// Says where the picture's window goes in a viewport of `size` pixels.

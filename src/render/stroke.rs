@@ -4,109 +4,86 @@
 use std::array::from_fn;
 
 use arrayvec::ArrayVec;
-use glam::{U8Vec2, Vec2};
+use glam::{DVec2, U8Vec2, Vec2};
 use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::Pen;
+use super::bins::{Bins, Ends, SIDE, clipped};
 use super::layer::{Kind, Layer, TILE_WORDS};
-use crate::analysis::{Cell, Coverage, Effort, Piece, TILE};
+use crate::analysis::{Cell, Coverage, Effort, TILE};
 
 const PIECES_IN_SHADER: usize = 8;
-const SIDE: f32 = TILE as f32;
-
-/// From the window's top left.
-type Ends = [Vec2; 2];
-
-/// Adds a piece to the rows or the columns of tiles in which something from `a` to `b` inks the centre of a pixel.
-#[inline]
-fn add_to(bins: &mut Vec<Vec<Ends>>, [a, b]: [f32; 2], reach: f32, ends: Ends) {
-    let (low, high) = if a < b { (a, b) } else { (b, a) };
-    let [first, end] =
-        [(low - reach + 0.5) / SIDE, (high + reach - 0.5) / SIDE + 1.0].map(|bin| usize::from(bin as u16));
-    if bins.len() < end {
-        bins.resize_with(end, Vec::new);
-    }
-    bins[first.min(end)..end].iter_mut().for_each(|bin| bin.push(ends));
-}
-
-/// The inked pieces that one thread has found.
-pub struct Strokes {
-    window: Cell,
-    pen: Pen,
-    rows: Vec<Vec<Ends>>,
-}
-
-impl Strokes {
-    pub fn new(window: Cell, pen: Pen) -> Self {
-        Self { window, pen, rows: Vec::new() }
-    }
-
-    #[inline]
-    pub fn add(&mut self, piece: Piece) {
-        let reach = self.pen.reach();
-        if let Some(ends) = self.window.grown(reach).clip(piece.ends[0], piece.ends[1]) {
-            self.pen.dashes(Piece { ends, ..piece }, |ends| {
-                let [from, to] = [(ends[0] - self.window.min).as_vec2(), (ends[1] - self.window.min).as_vec2()];
-                add_to(&mut self.rows, [from.y, to.y], reach as f32, [from, to]);
-            });
-        }
-    }
-}
+/// Fewer are not worth sharing out.
+const PIECES_FOR_A_THREAD: usize = 500;
 
 /// Which tiles to draw.
 pub enum Ground<'a> {
     /// All that have ink.
     Bare,
     /// For each row, the columns that nothing else draws, with their fills.
-    Listed(Vec<Vec<(i32, Option<&'a Coverage>)>>),
+    Listed(Vec<Vec<Tile<'a>>>),
 }
 
-pub fn stroke(layer: &mut Layer, strokes: &[&Strokes], ground: &Ground<'_>, effort: &Effort) {
-    let (window, pen) = (layer.window, layer.pen);
-    let (reach, tiles) = (pen.reach() as f32, window.tiles());
-    let band = |columns: &mut Vec<Vec<Ends>>, row: i32| {
-        columns.resize_with(tiles.x as usize, Vec::new);
-        columns.iter_mut().for_each(Vec::clear);
-        let top = Vec2::new(0.0, row as f32 * SIDE);
-        let strip = [top - reach, top + Vec2::new(tiles.x as f32 * SIDE, SIDE) + reach];
-        for pieces in strokes.iter().filter_map(|strokes| strokes.rows.get(row as usize)) {
-            for &ends @ [from, to] in pieces {
-                let is_long = (to - from).abs().min_element() > 0.25 * SIDE;
-                let [a, b] = if is_long { clipped(ends, strip).unwrap_or(ends) } else { ends };
-                add_to(columns, [a.x, b.x], reach, ends);
+/// A column, and its fill.
+type Tile<'a> = (usize, Option<&'a Coverage>);
+
+impl<'a> Ground<'a> {
+    /// From left to right.
+    fn tiles(&self, row: usize, columns: &Bins) -> Vec<Tile<'a>> {
+        let mut tiles = match self {
+            Self::Bare => {
+                columns.used().filter(|&column| !columns.get(column).is_empty()).map(|column| (column, None)).collect()
             }
-        }
-        let mut part = Layer::new(window, pen);
-        let mut add = |column: i32, fill: Option<&Coverage>| {
-            let (offset, near) = (Vec2::new(column as f32 * SIDE, top.y), &mut columns[column as usize]);
-            near.as_flattened_mut().iter_mut().for_each(|end| *end -= offset);
+            Self::Listed(rows) => rows[row].clone(),
+        };
+        tiles.sort_unstable_by_key(|(column, _)| *column);
+        tiles
+    }
+}
+
+/// Takes the rows that each thread has found.
+pub fn stroke(layer: &mut Layer, strokes: &[Bins], ground: &Ground<'_>, effort: &Effort) {
+    let (window, pen) = (layer.window, layer.pen);
+    let add_row = |(mut part, mut columns): (Layer, Bins), row: usize| {
+        columns.fill_from_row(strokes, row, pen.reach() as f32);
+        let tiles = ground.tiles(row, &columns);
+        let add_tiles = |part: &mut Layer, tiles: &[Tile<'_>]| {
             // Millions of pieces take seconds to stroke.
-            if (fill.is_some() || !near.is_empty()) && (near.len() < 100 || !effort.is_spent()) {
-                add_tile(&mut part, Cell::square(window.min + offset.as_dvec2(), TILE as f64), near, fill);
+            for &(column, fill) in
+                tiles.iter().filter(|(column, _)| columns.get(*column).len() < 100 || !effort.is_spent())
+            {
+                let corner = window.min + DVec2::new(column as f64, row as f64) * TILE as f64;
+                add_tile(part, Cell::square(corner, TILE as f64), columns.get(column), fill);
             }
         };
-        match ground {
-            Ground::Bare => (0..tiles.x).for_each(|column| add(column, None)),
-            Ground::Listed(rows) => {
-                let mut listed = rows[row as usize].clone();
-                listed.sort_unstable_by_key(|(column, _)| *column);
-                listed.into_iter().for_each(|(column, fill)| add(column, fill));
-            }
+        if columns.count() < PIECES_FOR_A_THREAD {
+            add_tiles(&mut part, &tiles);
+        } else {
+            let share = |tiles: &[Tile<'_>]| {
+                let mut share = Layer::new(window, pen);
+                add_tiles(&mut share, tiles);
+                share
+            };
+            let size = 1 + tiles.len() * PIECES_FOR_A_THREAD / columns.count();
+            tiles.par_chunks(size).map(share).collect::<Vec<_>>().into_iter().for_each(|share| part.append(share));
         }
-        part
+        (part, columns)
     };
-    let rows: Vec<i32> =
-        (0..tiles.y).filter(|&row| !matches!(ground, Ground::Listed(rows) if rows[row as usize].is_empty())).collect();
-    let least = match ground {
-        Ground::Listed(listed) if listed.iter().map(Vec::len).sum::<usize>() < 100 => rows.len().max(1),
-        Ground::Bare if strokes.iter().flat_map(|strokes| &strokes.rows).map(Vec::len).sum::<usize>() < 500 => {
-            rows.len().max(1)
+    let (rows, work): (Vec<usize>, usize) = match ground {
+        Ground::Bare => {
+            let (first, end) =
+                (strokes.iter().map(|rows| rows.used().start).min(), strokes.iter().map(|rows| rows.used().end).max());
+            ((first.unwrap_or(0)..end.unwrap_or(0)).collect(), strokes.iter().map(Bins::count).sum())
         }
-        _ => 1,
+        Ground::Listed(rows) => (
+            (0..rows.len()).filter(|&row| !rows[row].is_empty()).collect(),
+            TILE * rows.iter().map(Vec::len).sum::<usize>(),
+        ),
     };
-    let parts: Vec<Layer> = rows.into_par_iter().with_min_len(least).map_init(Default::default, band).collect();
-    parts.into_iter().for_each(|part| layer.append(part));
+    let least = (rows.len() * PIECES_FOR_A_THREAD / 4 / work.max(1)).max(1);
+    let parts = rows.into_par_iter().with_min_len(least).fold(|| (Layer::new(window, pen), Bins::default()), add_row);
+    parts.map(|(part, _)| part).collect::<Vec<_>>().into_iter().for_each(|part| layer.append(part));
 }
 
 /// The pieces count from the tile's top left.
@@ -155,16 +132,6 @@ fn is_hatched(pieces: &[Ends], reach: f32) -> bool {
 fn packed(share: Vec2) -> u32 {
     let [x, y] = (share * 65535.0 + 0.5).as_u16vec2().to_array();
     u32::from(x) | u32::from(y) << 16
-}
-
-/// The part of a piece inside a box. Unlike `Cell::clip` it has no branch, and needs ends that are not far away.
-#[inline]
-fn clipped([from, to]: Ends, [min, max]: [Vec2; 2]) -> Option<Ends> {
-    let run = to - from;
-    let pace = (run + 1e-20).recip();
-    let (a, b) = ((min - from) * pace, (max - from) * pace);
-    let (enters, leaves) = (a.min(b).max(Vec2::ZERO).max_element(), a.max(b).min(Vec2::ONE).min_element());
-    (enters <= leaves).then(|| [from + run * enters, from + run * leaves])
 }
 
 /// Works out each pixel's opacity, and whether all are fully inked. Partner: `blend` in common.wgsl.
