@@ -38,7 +38,7 @@ pub use exact::exact_form;
 pub use features::{Feature, Kind as FeatureKind, features};
 pub use fit::fit;
 pub use flow::{Flow, round_step, sampled};
-pub use path::{follow, in_parts};
+pub use path::{follow, follow_strip};
 pub use polyline::{nearest_on, simplified};
 pub use probe::{Enclosure, Probe, direction};
 pub use search::{Wanted, find};

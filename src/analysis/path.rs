@@ -15,8 +15,8 @@ const COLUMN: f64 = 0.25;
 const MAX_STEPS: f64 = 255.0;
 /// A graph that needs more steps than this for each pixel is drawn by columns.
 const DENSEST: f64 = 64.0;
-/// Bounds the memory that one curve takes.
-const MAX_CHORDS: usize = 4_000_000;
+/// Bounds the memory that a thirty-second of a curve takes.
+const MAX_CHORDS: usize = 250_000;
 /// A point whose rounding error may exceed this many pixels is noise.
 const NOISE: f64 = 0.6;
 
@@ -27,7 +27,6 @@ pub struct Sample {
     pub pixel: DVec2,
 }
 
-#[derive(Clone, Copy)]
 enum Event {
     Chord([Sample; 2]),
     /// A point that cancellation has blurred over these pixels.
@@ -36,43 +35,19 @@ enum Event {
 
 /// The curve inside `window` as chords, in order of the parameter.
 pub fn follow(path: &Path, chart: &Chart, window: Cell, effort: &Effort) -> Vec<[Sample; 2]> {
-    bridged(parts(path, chart, window, effort, |events| events), path.kind, effort)
+    bridged(events(path, chart, window, 5, effort), path.kind, effort)
 }
 
-/// What `take` makes of the same chords, on the threads that find them. It may get some twice.
-pub fn in_parts<T: Send>(
-    path: &Path,
-    chart: &Chart,
-    window: Cell,
-    effort: &Effort,
-    take: impl Fn(&mut dyn Iterator<Item = [DVec2; 2]>) -> T + Sync,
-) -> Vec<T> {
-    let ends = |chord: &[Sample; 2]| chord.map(|end| end.pixel);
-    let chord = |event: &Event| if let Event::Chord(chord) = event { Some(ends(chord)) } else { None };
-    let look = |mut events: Vec<Event>| {
-        let taken = take(&mut events.iter().filter_map(chord));
-        // A bridge needs only the chords next to the noise.
-        let is_clean = events.iter().all(|event| chord(event).is_some());
-        if is_clean && events.len() > 2 {
-            events = vec![events[0], events[events.len() - 1]];
-        }
-        (taken, events)
-    };
-    let (mut taken, events): (Vec<T>, Vec<_>) = parts(path, chart, window, effort, look).into_iter().unzip();
-    if events.iter().flatten().any(|event| chord(event).is_none()) {
-        taken.push(take(&mut bridged(events, path.kind, effort).iter().map(ends)));
-    }
-    taken
+/// The same for one of many narrow windows on a graph. Nothing, if a bridge might cross its sides.
+pub fn follow_strip(path: &Path, chart: &Chart, strip: Cell, effort: &Effort) -> Option<Vec<[Sample; 2]>> {
+    let parts = events(path, chart, strip, 0, effort);
+    let mut all = parts.iter().flatten();
+    let is_cut = [all.next(), all.next_back()].iter().any(|end| matches!(end, Some(Event::Noise(..))));
+    (!is_cut).then(|| bridged(parts, path.kind, effort))
 }
 
-/// What `take` makes of all that is met along each part of the curve.
-fn parts<T: Send>(
-    path: &Path,
-    chart: &Chart,
-    window: Cell,
-    effort: &Effort,
-    take: impl Fn(Vec<Event>) -> T + Sync,
-) -> Vec<T> {
+/// What is met along the curve, which threads share after it has been halved so many times.
+fn events(path: &Path, chart: &Chart, window: Cell, halvings: u32, effort: &Effort) -> Vec<Vec<Event>> {
     let mut range = Interval::new(path.range[0], path.range[1]);
     if let PathKind::Graph(axis) = path.kind {
         range = range.narrowed(chart.region(window)[axis]).narrowed(Interval::new(f64::MIN, f64::MAX));
@@ -82,8 +57,8 @@ fn parts<T: Send>(
     }
     // Costly formulas are shared out more finely.
     let cost: f64 = path.coordinates.iter().map(|tape| tape.cost()).sum();
-    let mut cuts = vec![range.lo, range.hi];
-    for _ in 0..if cost > 3000.0 { 7 } else { 5 } {
+    let (mut cuts, more) = (vec![range.lo, range.hi], if cost > 3000.0 { 2 } else { 0 });
+    for _ in 0..halvings + more {
         cuts = cuts
             .windows(2)
             .flat_map(|ends| [Some(ends[0]), split(ends[0], ends[1])])
@@ -100,10 +75,10 @@ fn parts<T: Send>(
             events: Vec::new(),
             column: None,
             work: 0,
-            event_limit: MAX_CHORDS / cuts.len(),
+            event_limit: MAX_CHORDS >> more,
         };
         follower.span([follower.sample(ends[0]), follower.sample(ends[1])]);
-        take(follower.events)
+        follower.events
     };
     cuts.par_windows(2).with_max_len(1).map(follow_part).collect()
 }
@@ -111,7 +86,8 @@ fn parts<T: Send>(
 /// Crosses a stretch of noise with a chord, if that agrees with all that is known there.
 fn bridged(parts: Vec<Vec<Event>>, kind: PathKind, effort: &Effort) -> Vec<[Sample; 2]> {
     let up = usize::from(kind != PathKind::Graph(1));
-    let (mut chords, mut noise) = (Vec::<[Sample; 2]>::new(), Vec::<(Sample, Interval)>::new());
+    let mut chords = Vec::<[Sample; 2]>::with_capacity(parts.iter().map(Vec::len).sum());
+    let mut noise = Vec::<(Sample, Interval)>::new();
     let keep_the_best = |noise: &[(Sample, Interval)], chords: &mut Vec<[Sample; 2]>| {
         for &(sample, blur) in noise {
             if blur.width() < 10.0 * NOISE { chords.push([sample; 2]) } else { effort.note(Doubt::Precision) }
@@ -136,7 +112,8 @@ fn bridged(parts: Vec<Vec<Event>>, kind: PathKind, effort: &Effort) -> Vec<[Samp
                         noise.clear();
                     }
                 }
-                keep_the_best(&std::mem::take(&mut noise), &mut chords);
+                keep_the_best(&noise, &mut chords);
+                noise.clear();
                 chords.push(chord);
             }
         }

@@ -91,7 +91,9 @@ impl Bounds {
         let steps = probe.chart.jacobian(cell.min);
         let sizes = DVec2::from_array(probe.chart.region(around).map(|side| side.magnitude() + side.width()));
         let blur = (steps.inverse().abs() * sizes).max_element() * 2.0 * single::ULP;
-        (blur < MAX_BLUR && single::is_smooth(probe, around, 0.25 * steepest)).then(|| Self {
+        (blur < MAX_BLUR && single::is_sharp(probe, around, 0.25 * steepest)).then_some(())?;
+        // Rounding must take no sample across a jump or a kink.
+        single::ranges(probe, around)?.iter().all(|range| range.is_unbroken()).then(|| Self {
             steps: steps.as_mat2().to_cols_array(),
             origin: probe.chart.point(cell.min).as_vec2().into(),
             scale: steepest.recip() as f32,

@@ -94,7 +94,12 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
             _ if !cell.overlaps(window)
                 || tape.value(probe.chart.region(cell)).is_empty()
                 || setting.effort.is_spent() => {}
-            Some(batch) if share == 1.0 && cell.size() <= 128.0 && single::suffices(&probe, cell, tolerance) => {
+            Some(batch)
+                if share == 1.0
+                    && cell.size() <= 128.0
+                    && single::is_sharp(&probe, cell, tolerance)
+                    && single::ranges(&probe, cell).is_some() =>
+            {
                 layer.shade(batch, cell, &probe, 0, scale.interval.recip());
             }
             _ if cell.size() > TILE as f64 => open.extend(cell.quarters().map(|quarter| (quarter, share))),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::DVec2;
+use glam::{DVec2, U16Vec2};
 
 use super::{ColorScale, Pen};
 use crate::analysis::{Cell, Probe, TILE};
@@ -132,13 +132,17 @@ impl Layer {
         self.shaded[batch].quads.extend(quad);
     }
 
-    /// Takes over the fixed quads of a part that was built separately.
+    /// Takes over the fixed quads of a part that was built separately, for a window inside this one.
     pub fn append(&mut self, mut part: Self) {
-        let shift = self.word_count as u32;
+        let (shift, corner) = (self.word_count as u32, (part.window.min - self.window.min).as_u16vec2());
         self.word_count += part.word_count;
         self.words.append(&mut part.words);
         for (quads, more) in self.fixed.iter_mut().zip(part.fixed) {
-            quads.extend(more.into_iter().map(|quad| Quad { data: quad.data + shift, ..quad }));
+            quads.extend(more.into_iter().map(|quad| Quad {
+                origin: (U16Vec2::from(quad.origin) + corner).into(),
+                data: quad.data + shift,
+                ..quad
+            }));
         }
     }
 

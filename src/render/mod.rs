@@ -3,6 +3,7 @@
 mod bins;
 mod compute;
 mod crowd;
+mod curves;
 mod field;
 mod gate;
 mod gpu;
@@ -17,6 +18,7 @@ mod single;
 mod store;
 mod stroke;
 mod target;
+mod tile_set;
 mod wgsl;
 
 pub use field::ColorScale;

@@ -1,6 +1,6 @@
 //! A document's rows as layers, for one view. Rows that have not changed are kept.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -8,13 +8,11 @@ use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::bins::{Bins, Strokes};
 use super::gpu::{Pipeline, Purpose};
 use super::layer::{Layer, Shaded};
 use super::sheet::CAPACITY;
 use super::store::Store;
-use super::stroke::{Ground, stroke};
-use super::{ColorScale, Compile, Gpu, Pen, compute, field, shape, wgsl};
+use super::{ColorScale, Compile, Gpu, Pen, compute, curves, field, shape, wgsl};
 use crate::analysis::{self, Cell, Chart, Doubt, Effort, Piece, Setting, Term, Wanted};
 use crate::document::{ColorMap, Dash, Document, Row, RowId, Style};
 use crate::math::Tape;
@@ -112,9 +110,6 @@ pub const SKETCH_TIME: Duration = Duration::from_millis(150);
 
 /// The shader steps in one picture. It keeps a submission far below the system's watchdog.
 const MAX_WORK: f64 = 8e9;
-
-/// The pieces that the curves of one row may have, counted in each row of tiles. They take about 500 MB.
-const MAX_PIECES: usize = 32_000_000;
 
 /// The last drawing of a row, and what it was made from.
 #[derive(Clone)]
@@ -284,28 +279,8 @@ impl Job<'_> {
         gpu.guarded(|| work(gpu, &self.studio.store)).map_err(|error| self.shader_error.set(error)).ok()?
     }
 
-    /// The pieces of a family's curves by row, as far as there is room for them.
-    fn strokes_of(&self, row: &Row, curves: &[&Plot], pen: Pen) -> Vec<Bins> {
-        let (Canvas { window, chart, .. }, used) = (self.canvas, AtomicUsize::new(0));
-        let has_room = |more: usize| used.fetch_add(more, Relaxed) + more < MAX_PIECES;
-        let sorted = |lines: &mut dyn Iterator<Item = [DVec2; 2]>| {
-            let mut strokes = Strokes::new(window, pen);
-            lines.for_each(|ends| strokes.add(Piece { ends, dashed: false }));
-            strokes.into_rows(has_room)
-        };
-        let parts = curves.par_iter().filter(|_| has_room(0)).flat_map_iter(|plot| match plot {
-            Plot::Path(path) => analysis::in_parts(path, &chart, window.grown(pen.reach()), self.effort, sorted),
-            _ => vec![sorted(&mut outline(row, plot, &self.canvas, self.effort).1.into_iter().map(|piece| piece.ends))],
-        });
-        let strokes = parts.flatten().collect();
-        if !has_room(0) {
-            self.effort.note(Doubt::Unfinished);
-        }
-        strokes
-    }
-
     fn draw(self, row: &Row, reading: &Reading) -> Drawing {
-        let (style, window) = (row.style, self.canvas.window);
+        let style = row.style;
         let wanted = Wanted { outline: style.width > 0.0, fill: style.fill > 0.0 };
         let mut layers: Vec<Layer> = reading
             .plots
@@ -321,18 +296,12 @@ impl Job<'_> {
             })
             .collect();
 
-        // The curves of a family share one layer.
         let curves: Vec<&Plot> = reading
             .plots
             .iter()
             .filter(|plot| wanted.outline && matches!(plot, Plot::Path(_) | Plot::Flow(..)))
             .collect();
-        if let Some(first) = curves.first() {
-            let mut layer = Layer::new(window, pen(row, first, &self.canvas));
-            let strokes = self.strokes_of(row, &curves, layer.pen);
-            stroke(&mut layer, &strokes, &Ground::Bare, self.effort);
-            layers.push(layer);
-        }
+        layers.extend(curves.first().map(|first| curves::layer(row, &curves, pen(row, first, &self.canvas), &self)));
         let (canvas, doubt) = (self.canvas, self.effort.doubt());
         let is_refining = doubt == Some(Doubt::Detail) && self.effort.level < Effort::THOROUGH;
         Drawing { layers, canvas, doubt, shader_error: self.shader_error.into_inner(), is_refining }

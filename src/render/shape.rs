@@ -11,8 +11,9 @@ use super::gpu::Purpose;
 use super::layer::{Kind, Layer};
 use super::picture::Job;
 use super::stroke::{Ground, stroke};
+use super::tile_set::TileSet;
 use super::{Pen, Rule, compute, single};
-use crate::analysis::{self, Cell, Coverage, Culler, Piece, Setting, Survey, TILE, Term, Test, Wanted};
+use crate::analysis::{self, Cell, Coverage, Culler, Piece, Probe, Setting, Survey, TILE, Term, Test, Wanted};
 use crate::math::Taylor;
 use crate::scene::Shape;
 
@@ -27,10 +28,26 @@ const RIM: f64 = 4.0;
 struct Block<'a> {
     /// Those that a shader can draw, with the length of their gradient.
     gentle: Vec<(IVec2, Test<'a>, f64)>,
+    /// The last function to be checked in f32, the wide cell of the check, and whether it passed.
+    checked: Option<(Probe<'a>, Cell, bool)>,
     crowds: Vec<Crowd<'a>>,
     searched: Vec<(IVec2, Option<Box<Coverage>>)>,
     strokes: Strokes,
     pieces: Vec<Piece>,
+}
+
+impl<'a> Block<'a> {
+    /// The gradient's length, if a shader's Newton step finds the edge everywhere in the cell.
+    fn gentle_slope(&mut self, test: &Test<'a>, cell: Cell) -> Option<f64> {
+        let (probe, slopes) = (&test.probe, test.enclosure.slopes);
+        let (_, slope) = analysis::direction(DVec2::from_array(slopes.map(|slope| slope.mid())));
+        let bend = (DVec2::from_array(slopes.map(|slope| 0.5 * slope.width())) / slope).length();
+        (test.enclosure.is_smooth() && bend < BEND && single::is_sharp(probe, cell, SHIFT * slope)).then_some(())?;
+        self.checked.take_if(|(last, wide, _)| !(last.is(probe) && wide.contains(cell.min) && wide.contains(cell.max)));
+        let wide = cell.grown(8.0 * TILE as f64);
+        let (.., is_sound) = *self.checked.get_or_insert_with(|| (*probe, wide, single::ranges(probe, wide).is_some()));
+        (is_sound || single::ranges(probe, cell).is_some()).then_some(slope)
+    }
 }
 
 struct Painter<'s> {
@@ -54,7 +71,14 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
 impl Painter<'_> {
     fn block<'a>(&self) -> Block<'a> {
         let strokes = Strokes::new(self.window, self.pen);
-        Block { gentle: Vec::new(), crowds: Vec::new(), searched: Vec::new(), strokes, pieces: Vec::new() }
+        Block {
+            gentle: Vec::new(),
+            checked: None,
+            crowds: Vec::new(),
+            searched: Vec::new(),
+            strokes,
+            pieces: Vec::new(),
+        }
     }
 
     /// Draws the even cells and the crowds. Returns the other tiles, and the cells that were computed.
@@ -63,7 +87,7 @@ impl Painter<'_> {
         let take = |block: &mut Block<'a>, tile: IVec2, term: Term<'a>| {
             if let Term::Test(test) = &term
                 && job.may_shade()
-                && let Some(slope) = gentle_slope(test, Cell::tile(tile).grown(pen.reach()))
+                && let Some(slope) = block.gentle_slope(test, Cell::tile(tile).grown(pen.reach()))
             {
                 return block.gentle.push((tile, test.clone(), slope));
             }
@@ -181,46 +205,5 @@ impl Painter<'_> {
         let fill = analysis::find(term, cell, Wanted { fill, ..self.wanted }, self.setting, &mut block.pieces);
         block.pieces.drain(..).for_each(|piece| block.strokes.add(piece));
         fill
-    }
-}
-
-/// The gradient's length, if a shader's Newton step finds the edge everywhere in the cell.
-fn gentle_slope(test: &Test<'_>, cell: Cell) -> Option<f64> {
-    let slopes = test.enclosure.slopes;
-    let (_, slope) = analysis::direction(DVec2::from_array(slopes.map(|slope| slope.mid())));
-    let bend = (DVec2::from_array(slopes.map(|slope| 0.5 * slope.width())) / slope).length();
-    (test.enclosure.is_smooth() && bend < BEND && single::suffices(&test.probe, cell, SHIFT * slope)).then_some(slope)
-}
-
-/// Some of the tiles of a window.
-struct TileSet {
-    window: Cell,
-    rows: Vec<Vec<bool>>,
-}
-
-impl TileSet {
-    /// Nothing, if none is in the window.
-    fn new(window: Cell, tiles: impl Iterator<Item = IVec2>) -> Option<Self> {
-        let mut tiles = tiles.filter(|&tile| Cell::tile(tile).overlaps(window)).peekable();
-        tiles.peek()?;
-        let mut set = Self { window, rows: vec![Vec::new(); window.tiles().y as usize] };
-        for tile in tiles {
-            let place = set.place(tile)?;
-            let row = &mut set.rows[place.y as usize];
-            row.resize(window.tiles().x as usize, false);
-            row[place.x as usize] = true;
-        }
-        Some(set)
-    }
-
-    /// The column and the row of a tile in the window.
-    fn place(&self, tile: IVec2) -> Option<IVec2> {
-        Cell::tile(tile).overlaps(self.window).then(|| (tile - self.window.min.as_ivec2()) / TILE as i32)
-    }
-
-    fn overlaps(&self, cell: Cell) -> bool {
-        let [first, end] = [cell.min, cell.max].map(|corner| (corner - self.window.min) / TILE as f64);
-        let (first, end) = (first.as_usizevec2(), end.ceil().as_usizevec2());
-        self.rows.iter().take(end.y).skip(first.y).any(|row| row.iter().take(end.x).skip(first.x).any(|&is_in| is_in))
     }
 }

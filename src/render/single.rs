@@ -102,22 +102,8 @@ impl Single {
     }
 }
 
-/// Whether a shader stays defined and in range across a cell, with a value within `tolerance` at its centre.
-pub fn suffices(probe: &Probe<'_>, cell: Cell, tolerance: f64) -> bool {
-    keeps(probe, cell, tolerance, |range| !range.is_partial())
-}
-
-/// Like `suffices`, and rounding takes no sample across a jump or a kink.
-pub fn is_smooth(probe: &Probe<'_>, cell: Cell, tolerance: f64) -> bool {
-    keeps(probe, cell, tolerance, Interval::is_unbroken)
-}
-
-fn keeps(probe: &Probe<'_>, cell: Cell, tolerance: f64, is_good: fn(Interval) -> bool) -> bool {
-    let region = probe.chart.region(cell);
-    let is_sound = |region: [Interval; 2]| {
-        let dual = probe.tape.dual(region.map(Single::enclosing));
-        [dual.value, dual.slopes[0], dual.slopes[1]].iter().all(|part| is_good(part.0))
-    };
+/// The value and the slopes that a shader may get across a cell. Nothing, if one may be undefined or out of range.
+pub fn ranges(probe: &Probe<'_>, cell: Cell) -> Option<[Interval; 3]> {
     // A loop counts in f32, which rounds ties to even and stalls at 2²⁴.
     let counts_exactly = |step: &Step| match step {
         Step::Loop(inner) => inner
@@ -127,10 +113,15 @@ fn keeps(probe: &Probe<'_>, cell: Cell, tolerance: f64, is_good: fn(Interval) ->
             .all(|limit| limit.fract() == 0.0 && limit.abs() < 1e6),
         _ => true,
     };
-    let centre = region.map(|side| Single::enclosing(Interval::around(side.mid(), 2.0 * ULP * side.magnitude())));
-    probe.chart.is_linear()
-        && (1e-15..1e15).contains(&tolerance)
-        && probe.tape.value(centre).0.width() < 2.0 * tolerance
-        && is_sound(region)
-        && probe.tape.steps.iter().all(counts_exactly)
+    (probe.chart.is_linear() && probe.tape.steps.iter().all(counts_exactly)).then_some(())?;
+    let dual = probe.tape.dual(probe.chart.region(cell).map(Single::enclosing));
+    Some([dual.value.0, dual.slopes[0].0, dual.slopes[1].0])
+        .filter(|ranges| !ranges.iter().any(|range| range.is_partial()))
+}
+
+/// Whether a shader's value at the centre of a cell is within `tolerance`.
+pub fn is_sharp(probe: &Probe<'_>, cell: Cell, tolerance: f64) -> bool {
+    let centre = |side: Interval| Single::enclosing(Interval::around(side.mid(), 2.0 * ULP * side.magnitude()));
+    (1e-15..1e15).contains(&tolerance)
+        && probe.tape.value(probe.chart.region(cell).map(centre)).0.width() < 2.0 * tolerance
 }

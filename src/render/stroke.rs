@@ -81,7 +81,7 @@ pub fn stroke(layer: &mut Layer, strokes: &[Bins], ground: &Ground<'_>, effort: 
             TILE * rows.iter().map(Vec::len).sum::<usize>(),
         ),
     };
-    let least = (rows.len() * PIECES_FOR_A_THREAD / 4 / work.max(1)).max(1);
+    let least = (rows.len() * PIECES_FOR_A_THREAD / work.max(1)).max(1);
     let parts = rows.into_par_iter().with_min_len(least).fold(|| (Layer::new(window, pen), Bins::default()), add_row);
     parts.map(|(part, _)| part).collect::<Vec<_>>().into_iter().for_each(|part| layer.append(part));
 }
