@@ -94,6 +94,18 @@ pub fn run() -> Result<(), Box<dyn Error>> {
     report("keystroke to picture, worst", keys.len(), keys.iter().copied().fold(0.0, f64::max));
     report("longest UI frame while typing", window.frames.len(), window.frames.iter().copied().fold(0.0, f64::max));
 
+    window.time_picture(Some(Event::Text("sin(x^2+y^2)=cos(xy)".into())));
+    window.settle();
+    let (pos, button, modifiers) = (egui::pos2(700.0, 400.0), egui::PointerButton::Primary, egui::Modifiers::NONE);
+    window.time(Some(Event::PointerMoved(pos)), |_| true);
+    window.time(Some(Event::PointerButton { pos, button, pressed: true, modifiers }), |_| true);
+    window.frames.clear();
+    let steps = (1..=100u8)
+        .map(|step| window.time(Some(Event::PointerMoved(pos + egui::vec2(f32::from(step), 9.0))), App::has_drawn));
+    report("dragging ripples, move to picture", 100, median(steps));
+    report("longest UI frame while dragging", window.frames.len(), window.frames.iter().copied().fold(0.0, f64::max));
+    drop(window);
+
     let folder = tempfile::tempdir()?;
     for count in [50, 500, 5000] {
         let path = folder.path().join("rows.zeroset");
