@@ -16,7 +16,7 @@ use crate::scene::Scene;
 
 /// How long a frame waits for each. Most answers come in time to be shown at once.
 const SCENE_PATIENCE: Duration = Duration::from_millis(2);
-const PICTURE_PATIENCE: Duration = Duration::from_millis(4);
+const PICTURE_PATIENCE: Duration = Duration::from_millis(3);
 const EXPLORING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]

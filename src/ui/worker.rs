@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 pub struct Worker<Q, A> {
     questions: Sender<(u64, Q)>,
-    /// No answer marks the end of the work on that question.
-    answers: Receiver<(u64, Option<A>)>,
+    /// Each with the time that it took. No answer marks the end of the work on that question.
+    answers: Receiver<(u64, Option<A>, Duration)>,
+    /// For the first answer to the last question that had one.
+    last_time: Duration,
     asked: u64,
     heard: u64,
     finished: u64,
@@ -37,14 +39,15 @@ impl<Q: Send + 'static, A: Send + 'static> Worker<Q, A> {
         let _thread = Joined::spawn(move || {
             while let Ok(first) = inbox.recv() {
                 let (number, question) = inbox.try_iter().last().unwrap_or(first);
+                let start = Instant::now();
                 work(question, &|answer| {
-                    _ = outbox.send((number, Some(answer)));
+                    _ = outbox.send((number, Some(answer), start.elapsed()));
                     context.request_repaint();
                 });
-                _ = outbox.send((number, None));
+                _ = outbox.send((number, None, start.elapsed()));
             }
         });
-        Self { questions, answers, asked: 0, heard: 0, finished: 0, _thread }
+        Self { questions, answers, last_time: Duration::ZERO, asked: 0, heard: 0, finished: 0, _thread }
     }
 
     pub fn ask(&mut self, question: Q) {
@@ -52,8 +55,9 @@ impl<Q: Send + 'static, A: Send + 'static> Worker<Q, A> {
         _ = self.questions.send((self.asked, question));
     }
 
-    /// The newest answer. Waits up to `patience` for one to the latest question.
+    /// The newest answer. Waits up to `patience` for one to the latest question, and less if the last came too late.
     pub fn take(&mut self, patience: Duration) -> Option<A> {
+        let patience = if self.last_time > patience { patience / 3 } else { patience };
         let (deadline, mut newest) = (Instant::now() + patience, None);
         loop {
             let wait = if self.heard < self.asked {
@@ -61,8 +65,10 @@ impl<Q: Send + 'static, A: Send + 'static> Worker<Q, A> {
             } else {
                 Duration::ZERO
             };
-            let Ok((number, answer)) = self.answers.recv_timeout(wait) else { return newest };
-            self.heard = number;
+            let Ok((number, answer, time)) = self.answers.recv_timeout(wait) else { return newest };
+            if std::mem::replace(&mut self.heard, number) != number {
+                self.last_time = time;
+            }
             match answer {
                 Some(answer) => newest = Some(answer),
                 None => self.finished = number,
