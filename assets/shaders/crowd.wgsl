@@ -1,4 +1,5 @@
-// Finds and strokes the zeros of a generated `fn evaluate(point: vec2f) -> Estimate` where they are crowded.
+// Finds and strokes the crowded zeros of a generated `fn evaluate(point: vec2f) -> Estimate`. Its `fn fence` is the
+// function at a wave's crests, or else zero.
 // A workgroup splits the pixels of one tile into squares until a sample at each centre proves what the square holds.
 // If what stays unproven could change the picture, it hands the tile back.
 
@@ -28,8 +29,9 @@ struct Bounds {
     // This far inside that band, every pixel is fully inked.
     solid_depth: f32,
     rule: u32,
-    // The squares that a tile may split.
+    // The squares that a tile may split, and what each takes from the budget.
     allowance: u32,
+    cost: f32,
 }
 
 // Partner: `INKED` in render/compute.rs. A tile with neither bit is blank.
@@ -41,6 +43,7 @@ const UNSURE = 2u;
 @group(0) @binding(4) var<storage> tiles: array<u32>;
 @group(0) @binding(5) var<storage, read_write> opacities: array<u32>;
 @group(0) @binding(6) var<storage, read_write> verdicts: array<u32>;
+@group(0) @binding(7) var<storage, read_write> budget: atomic<i32>;
 
 const THREADS = 256u;
 // The proven limit on a piece's distance from the curve. The true distance is far less.
@@ -121,7 +124,11 @@ fn search(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         let four = vec4(opacity(first), opacity(first + 1u), opacity(first + 2u), opacity(first + 3u));
         opacities[64u * index + thread] = pack4x8unorm(four);
     }
-    verdicts[index] = workgroupUniformLoad(&verdict);
+    workgroupBarrier();
+    if thread == 0u {
+        verdicts[index] = atomicLoad(&verdict);
+        atomicSub(&budget, i32(f32(spent) * crowd.cost));
+    }
 }
 
 // How far outside the tile a zero can ink it.
@@ -143,7 +150,8 @@ fn start(thread: u32) {
         }
     }
     if thread == 0u {
-        atomicStore(&waiting, side * side);
+        // A full stack ends the search at once.
+        atomicStore(&waiting, select(DEPTH, side * side, atomicLoad(&budget) > 0));
         atomicStore(&verdict, 0u);
     }
 }

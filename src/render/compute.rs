@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 use wgpu::BufferUsages;
 
-use super::crowd::{Bounds, Crowd};
+use super::crowd::{Bounds, Crowd, STEP_UNIT};
 use super::gpu::{Pipeline, Purpose};
 use super::layer::{Kind, Layer, TILE_WORDS};
 use super::paint::Paint;
@@ -19,8 +19,10 @@ use crate::analysis::{Cell, TILE, Test};
 pub const LEAST_TILES: usize = 1024;
 /// One dispatch takes no more.
 const MAX_TILES: f64 = 65535.0;
-/// The most steps that the tiles of one search may be allowed. They use about a tenth.
-const MAX_WORK: f64 = 1e11;
+/// The steps that one search may take, which keeps it far below the system's watchdog. Later tiles go to the CPU.
+const BUDGET: f64 = 1e10;
+/// Tiles use about a tenth of their allowances, so these may add up to more.
+const MAX_ALLOWED: f64 = 6.0 * BUDGET;
 
 /// Partner: `INKED` in crowd.wgsl.
 const BLANK: u32 = 0;
@@ -53,10 +55,10 @@ pub fn draw<'a>(mut crowds: Vec<Crowd<'a>>, layer: &mut Layer, job: &Job<'_>) ->
     // The longest tiles start first.
     crowds.sort_by_cached_key(|crowd| (functions(crowd), crowd.search.as_ref().map(|(_, bounds)| !bounds.allowance)));
     let (mut search, mut drawn, mut left) = (Search::default(), Vec::new(), Vec::new());
-    let mut room = DVec2::new(MAX_TILES, MAX_WORK);
+    let mut room = DVec2::new(MAX_TILES, MAX_ALLOWED);
     for crowds in crowds.chunk_by(|a, b| functions(a) == functions(b)) {
         let shader = crowds[0].search.as_ref().and_then(|(tapes, _)| job.shader(tapes, Purpose::Crowd));
-        let cost: f64 = crowds[0].search.iter().flat_map(|(tapes, _)| tapes).map(|tape| tape.cost()).sum();
+
         let first = search.tiles.len() as u32;
         for Crowd { cell, test, search: wanted } in crowds {
             let Some((_, bounds)) = wanted else {
@@ -64,8 +66,7 @@ pub fn draw<'a>(mut crowds: Vec<Crowd<'a>>, layer: &mut Layer, job: &Job<'_>) ->
                 drawn.push((*cell, test.clone()));
                 continue;
             };
-            let need =
-                DVec2::new(1.0, 4.0 * f64::from(bounds.allowance) * cost) * f64::from(cell.tiles().element_product());
+            let need = DVec2::new(1.0, bounds.allowed_steps()) * f64::from(cell.tiles().element_product());
             if shader.is_some() && need.cmple(room).all() {
                 room -= need;
                 search.add(*cell, test, *bounds, layer.window);
@@ -111,6 +112,7 @@ impl<'a> Search<'a> {
         let [opacities, verdicts] = [self.words(), self.tiles.len()]
             .map(|words| store.buffer(gpu, 4 * words, BufferUsages::STORAGE | BufferUsages::COPY_SRC));
         let read_back = store.buffer(gpu, 4 * self.tiles.len(), BufferUsages::MAP_READ);
+        let budget = store.holding(gpu, bytemuck::bytes_of(&((BUDGET / STEP_UNIT) as i32)), BufferUsages::STORAGE);
         let paint = |dispatch: &Dispatch| {
             let mut paint = Paint::of(layer).with_numbers(&dispatch.numbers);
             paint.base = dispatch.tiles.start;
@@ -120,7 +122,7 @@ impl<'a> Search<'a> {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for (dispatch, paint) in self.dispatches.iter().zip(&paints) {
-            let entries = [(1, paint), (3, &bounds), (4, &tiles), (5, &opacities), (6, &verdicts)]
+            let entries = [(1, paint), (3, &bounds), (4, &tiles), (5, &opacities), (6, &verdicts), (7, &budget)]
                 .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
             let layout = &dispatch.pipeline.get_bind_group_layout(0);
             pass.set_pipeline(&dispatch.pipeline);

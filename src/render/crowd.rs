@@ -22,6 +22,13 @@ const MAX_REACH: f64 = 8.0;
 /// How far f32 may move a sample, in pixels.
 const MAX_BLUR: f64 = 0.01;
 
+/// The steps that a square takes apart from its function's.
+const OVERHEAD: f64 = 25.0;
+/// The steps that one tile may take. They run one after another, however large the GPU.
+const MAX_TILE_STEPS: f64 = 4e7;
+/// A search's steps are counted in these.
+pub const STEP_UNIT: f64 = 1024.0;
+
 pub struct Crowd<'a> {
     pub cell: Cell,
     pub test: Test<'a>,
@@ -44,6 +51,8 @@ pub struct Bounds {
     solid_depth: f32,
     rule: u32,
     pub allowance: u32,
+    cost: f32,
+    padding: [u32; 3],
 }
 
 impl<'a> Crowd<'a> {
@@ -55,7 +64,13 @@ impl<'a> Crowd<'a> {
             Some(Bounds { corner, ..Bounds::new(probe, cell, pen.reach(), taylor, rule)? })
         };
         let searched = |tapes: &[&'a Tape], bounds: Bounds| {
-            Some(Self { cell, test: test.clone(), search: Some((tapes.try_into().ok()?, bounds)) })
+            let steps = 4.0 * (OVERHEAD + tapes.iter().map(|tape| tape.cost()).sum::<f64>());
+            let (allowance, cost) = (bounds.allowance.min((MAX_TILE_STEPS / steps) as u32), (steps / STEP_UNIT) as f32);
+            Some(Self {
+                cell,
+                test: test.clone(),
+                search: Some((tapes.try_into().ok()?, Bounds { allowance, cost, ..bounds })),
+            })
         };
         let unfenced = || searched(&[probe.tape], bounds(probe, taylor, rule)?);
         let Some(band) = (taylor.pace() > FENCED_PACE).then(|| Band::of(probe, around)).flatten() else {
@@ -78,12 +93,17 @@ impl<'a> Crowd<'a> {
         let own = bounds(probe, taylor, rule)?;
         let Some(edge) = edge() else { return searched(&[probe.tape], own) };
         let fence_scale = edge.scale * if band.inside == Signs::NEGATIVE { FRAC_1_SQRT_2 } else { -FRAC_1_SQRT_2 };
-        let solid_depth = if is_solid { 0.5 * band.wavelength as f32 } else { 1e9 };
+        let solid_depth = if is_solid { 0.5 * band.wavelength as f32 } else { own.solid_depth };
         searched(&[probe.tape, band.edge], Bounds { fence_scale, solid_depth, ..own })
     }
 }
 
 impl Bounds {
+    /// For each tile.
+    pub fn allowed_steps(&self) -> f64 {
+        f64::from(self.allowance) * f64::from(self.cost) * STEP_UNIT
+    }
+
     fn new(probe: &Probe<'_>, cell: Cell, reach: f64, taylor: &Taylor, rule: Rule) -> Option<Self> {
         let (around, pace, steepest) = (cell.grown(reach), taylor.pace(), taylor.steepest());
         let most = if cell.size() > TILE as f64 { MAX_PHASE / cell.size() } else { MAX_PACE };
@@ -99,6 +119,7 @@ impl Bounds {
             scale: steepest.recip() as f32,
             bend: (0.5 * taylor.bend().element_sum() / steepest) as f32,
             blur: blur as f32,
+            solid_depth: 1e9,
             rule: rule.bits().into(),
             // Several times what a tile usually takes.
             allowance: ((TILE as f64 + 2.0 * reach).powi(2) * (8.0 + 40.0 * pace)) as u32,

@@ -73,8 +73,11 @@ const SEARCH_MEMORY: u32 = 32 << 10;
 
 /// The limits of WebGL 2, which every back end meets, with large textures, and what a search needs if the adapter has it.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-    let searching =
-        wgpu::Limits { max_compute_workgroup_storage_size: SEARCH_MEMORY, ..wgpu::Limits::downlevel_defaults() };
+    let searching = wgpu::Limits {
+        max_compute_workgroup_storage_size: SEARCH_MEMORY,
+        max_storage_buffers_per_shader_stage: 5,
+        ..wgpu::Limits::downlevel_defaults()
+    };
     let limits =
         if searching.check_limits(&adapter.limits()) { searching } else { wgpu::Limits::downlevel_webgl2_defaults() };
     let required_limits = limits.using_resolution(adapter.limits());
