@@ -74,6 +74,9 @@ const FILLS_ABOVE = 2u;
 const OUTLINED = 4u;
 const DASHED = 8u;
 
+// Dashes are counted along y where a curve is steeper than this. Partner: `Pen::dashes` in render/pen.rs.
+const STEEP = 1.2;
+
 fn has(rule: u32, bits: u32) -> bool {
     return (rule & bits) != 0u;
 }

@@ -1,7 +1,6 @@
-// Finds and strokes the crowded zeros of a generated `fn evaluate(point: vec2f) -> Estimate`. Its `fn fence` is the
-// function at a wave's crests, or else zero.
-// A workgroup splits the pixels of one tile into squares until a sample at each centre proves what the square holds.
-// If what stays unproven could change the picture, it hands the tile back.
+// Finds the crowded zeros of a generated `fn evaluate(point: vec2f) -> Estimate`. A workgroup splits the pixels of one
+// tile into squares, until a sample at each centre proves what the square holds. crowd_ink.wgsl draws that.
+// A generated `fn fence` is the same function at a wave's crests, or else zero.
 
 // A value and its two slopes, and bounds on what f32 has done to them.
 struct Estimate {
@@ -34,12 +33,8 @@ struct Bounds {
     cost: f32,
 }
 
-// Partner: `INKED` in render/compute.rs. A tile with neither bit is blank.
-const INKED = 1u;
-const UNSURE = 2u;
-
 @group(0) @binding(3) var<storage> crowds: array<Bounds>;
-// The index of each tile's crowd, then its column and row in that.
+// The index of each tile's crowd, then its row and column in that.
 @group(0) @binding(4) var<storage> tiles: array<u32>;
 @group(0) @binding(5) var<storage, read_write> opacities: array<u32>;
 @group(0) @binding(6) var<storage, read_write> verdicts: array<u32>;
@@ -47,13 +42,10 @@ const UNSURE = 2u;
 
 const THREADS = 256u;
 // The proven limit on a piece's distance from the curve. The true distance is far less.
-const SAG = 0.08;
+const SAG = 0.1;
 // Half the side of a square that is small enough to count as a point.
 const SPECK = 1.0 / 16.0;
 const SMALLEST = 1.0 / 512.0;
-// How much a pixel's ink, and its fill, may be in doubt.
-const INK_DOUBT = 0.25;
-const FILL_DOUBT = 0.0625;
 
 // A square that is to be split: its centre in units from the apron's top left, then its sign if that is certain.
 // The lowest set bit of a coordinate is half its side.
@@ -61,23 +53,11 @@ const UNITS = 1024.0;
 const APRON = 8.0;
 const DEPTH = 2560u;
 var<workgroup> squares: array<u32, DEPTH>;
-// Pieces wait until there is one for each thread to stroke. Equal ends stand for an unproven speck.
+// Pieces wait until there is one for each thread to stroke.
 var<workgroup> pieces: array<vec4f, 2u * THREADS>;
 // How many squares and pieces are waiting.
 const PIECE = 65536u;
 var<workgroup> waiting: atomic<u32>;
-
-// For each pixel, the bits of its squared distance to the nearest piece, dash and unproven speck.
-const PIECES = 0u;
-const DASHES = 256u;
-const SPECKS = 512u;
-var<workgroup> nearest: array<atomic<u32>, 768>;
-// For each pixel, the area that is filled and the area that is unproven.
-const FILLED = 0u;
-const UNPROVEN = 256u;
-const WHOLE = 1048576.0;
-var<workgroup> areas: array<atomic<u32>, 512>;
-var<workgroup> verdict: atomic<u32>;
 
 var<private> crowd: Bounds;
 // The tile's top left in its crowd.
@@ -89,6 +69,7 @@ fn search(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let tile = tiles[index];
     crowd = crowds[tile >> 6u];
     offset = 16.0 * vec2f(vec2(tile, tile >> 3u) & vec2(7u));
+    clear_pixel(thread);
     start(thread);
     var spent = 0u;
     loop {
@@ -140,15 +121,7 @@ fn margin() -> f32 {
 fn start(thread: u32) {
     let rings = u32(ceil(0.5 * margin()));
     let side = 8u + 2u * rings;
-    for (var index = thread; index < 768u; index += THREADS) {
-        atomicStore(&nearest[index], bitcast<u32>(1e9f));
-        if index < 512u {
-            atomicStore(&areas[index], 0u);
-        }
-        if index < side * side {
-            squares[index] = square(2.0 * (vec2f(vec2(index % side, index / side)) - f32(rings)) + 1.0, 0u);
-        }
-    }
+    squares[thread] = square(2.0 * (vec2f(vec2(thread % side, thread / side)) - f32(rings)) + 1.0, 0u);
     if thread == 0u {
         // A full stack ends the search at once.
         atomicStore(&waiting, select(DEPTH, side * side, atomicLoad(&budget) > 0));
@@ -159,6 +132,21 @@ fn start(thread: u32) {
 fn square(centre: vec2f, sign: u32) -> u32 {
     let units = vec2u((centre + APRON) * UNITS);
     return units.x | (units.y << 15u) | (sign << 30u);
+}
+
+// The function at one place, scaled and in pixels.
+struct Sample {
+    value: f32,
+    gradient: vec2f,
+    noise: f32,
+    slope_noise: f32,
+}
+
+fn sample(point: vec2f, steps: mat2x2f) -> Sample {
+    let estimate = evaluate(point);
+    let dual = estimate.dual * crowd.scale;
+    let error = estimate.error * crowd.scale;
+    return Sample(dual.x, dual.yz * steps, error.x, dot(error.yz, abs(steps[0]) + abs(steps[1])));
 }
 
 // Settles one quarter of a square, or stacks it.
@@ -172,60 +160,60 @@ fn examine(parent: u32, quarter: vec2u) {
     }
     let steps = mat2x2(crowd.steps.xy, crowd.steps.zw);
     let point = crowd.origin + steps * (offset + centre);
-    let radius = half + crowd.blur;
     let envelope = fence(point);
     let outside = envelope.dual.x * crowd.fence_scale;
-    let leeway = envelope.error.x * abs(crowd.fence_scale) + 1.5 * radius;
-    if half == 0.5 && -outside > crowd.solid_depth + leeway - 1.5 * half {
+    let leeway = envelope.error.x * abs(crowd.fence_scale) + 1.5 * crowd.blur;
+    if half == 0.5 && -outside - leeway > crowd.solid_depth {
         draw_solid(centre);
     }
-    if -outside > crowd.solid_depth + paint.reach + leeway {
+    if -outside - leeway > crowd.solid_depth + paint.reach + 1.5 * half {
         return;
     }
 
-    let estimate = evaluate(point);
-    let value = estimate.dual.x * crowd.scale;
-    let gradient = estimate.dual.yz * steps * crowd.scale;
-    let noise = estimate.error.x * crowd.scale;
-    let slope_noise = dot(estimate.error.yz, abs(steps[0]) + abs(steps[1])) * crowd.scale;
-    let steepness = max(length(gradient), 1e-18);
-    let normal = gradient / steepness;
-
-    let swing = (abs(gradient.x) + abs(gradient.y) + slope_noise + crowd.bend * radius) * radius;
-    // How far the zeros in and just around the square can be from those of the tangent plane.
-    let limit = min(SAG, half);
-    let stray = (noise + (slope_noise + crowd.bend * (radius + limit)) * (radius + limit)) / steepness;
-    let sign = u32(value > noise) | (u32(value < -noise) << 1u);
-
-    var share = f32(value > 0.0);
-    if !(abs(value) > swing + noise || (outside > leeway && sign != 0u)) {
-        var piece: vec4f;
-        // Dashes are counted along x or y, and the normal here is only near the curve's.
-        let turn = 2.0 * crowd.bend * abs(value) / (steepness * steepness);
-        let is_dashed_surely = !has(crowd.rule, DASHED) || half <= SPECK || abs(abs(normal.x) - 1.2 * abs(normal.y)) > turn;
-        // A band narrower than its wave may hold no crest.
-        let is_wide = steepness > crowd.bend * crowd.wavelength;
-        if stray < limit && is_dashed_surely && is_wide {
-            piece = clipped(-normal * (value / steepness), normal, half + stray) + centre.xyxy;
-        } else if half <= SPECK && (sign | (parent >> 30u)) == 3u && is_wide {
-            // There is a zero between this centre and the parent's.
-            piece = clipped(vec2(0.0), normal + vec2(1e-18, 0.0), half) + (centre - saturate(abs(value) / max(abs(dot(gradient, outwards)), 1e-18)) * outwards).xyxy;
-        } else if half > SPECK || (half > SMALLEST && swing > 0.5 * noise) {
-            squares[atomicAdd(&waiting, 1u) % PIECE] = square(centre, sign);
-            return;
-        } else {
-            add_area(UNPROVEN, centre, 4.0 * half * half);
-            piece = centre.xyxy;
-        }
-        if has(crowd.rule, OUTLINED) {
-            pieces[atomicAdd(&waiting, PIECE) / PIECE] = piece;
-        }
-        share = square_beyond(value / (2.0 * half * steepness), max(abs(normal), vec2(1e-4)));
+    let at = sample(point, steps);
+    let radius = half + crowd.blur;
+    let swing = (abs(at.gradient.x) + abs(at.gradient.y) + at.slope_noise + crowd.bend * radius) * radius;
+    let sign = u32(at.value > at.noise) | (u32(at.value < -at.noise) << 1u);
+    if abs(at.value) > swing + at.noise || (outside - leeway > 1.5 * half && sign != 0u) {
+        fill(centre, half, f32(at.value > 0.0));
+        return;
     }
-    add_area(FILLED, centre, 4.0 * half * half * mix(f32(has(crowd.rule, FILLS_BELOW)), f32(has(crowd.rule, FILLS_ABOVE)), share));
+
+    let steepness = max(length(at.gradient), 1e-18);
+    let normal = select(at.gradient / steepness, vec2(1.0, 0.0), steepness == 1e-18);
+    let distance = at.value / steepness;
+    let stray = strays(at, radius);
+    // A band narrower than its wave may hold no crest.
+    let is_wide = steepness > crowd.bend * crowd.wavelength;
+    // The normal here is only near the curve's, which must not change how dashes are counted.
+    let is_clear_cut = half <= SPECK || is_dashed_alike(normal, 2.0 * crowd.bend * abs(distance) / steepness);
+    var piece = centre.xyxy;
+    if is_wide && stray < SAG && is_clear_cut {
+        piece += clipped(-normal * distance, normal, half + stray);
+    } else if is_wide && half <= SPECK && (sign | (parent >> 30u)) == 3u {
+        // There is a zero between this centre and the parent's.
+        let share = saturate(abs(at.value) / max(abs(dot(at.gradient, outwards)), 1e-18));
+        piece += clipped(vec2(0.0), normal, half) - share * outwards.xyxy;
+    } else if half > SPECK || (half > SMALLEST && swing > 0.5 * at.noise) {
+        squares[atomicAdd(&waiting, 1u) % PIECE] = square(centre, sign);
+        return;
+    } else {
+        add_area(UNPROVEN, centre, half, 1.0);
+    }
+    if has(crowd.rule, OUTLINED) {
+        pieces[atomicAdd(&waiting, PIECE) / PIECE] = piece;
+    }
+    fill(centre, half, square_beyond(distance / (2.0 * half), abs(normal)));
 }
 
-const NOWHERE = vec4(-99.0);
+// The least t for which the function's zeros and its tangent plane's are within t of each other, out to t beyond a
+// square. The plane must then be good to `radius + 2t`, or a crest that just misses zero would pass for a curve.
+fn strays(at: Sample, radius: f32) -> f32 {
+    let rise = 0.5 * length(at.gradient) - at.slope_noise;
+    let height = 0.5 * length(at.gradient) * radius + at.noise;
+    let room = rise * rise - 4.0 * crowd.bend * height;
+    return select(1e9, height / max(rise + sqrt(abs(room)), 1e-18) - 0.5 * radius, rise > 0.0 && room > 0.0);
+}
 
 // The ends of a line inside a square around the origin.
 fn clipped(point: vec2f, normal: vec2f, half: f32) -> vec4f {
@@ -235,84 +223,4 @@ fn clipped(point: vec2f, normal: vec2f, half: f32) -> vec4f {
     let leaves = -point * pace + half * abs(pace);
     let span = vec2(max(enters.x, enters.y), min(leaves.x, leaves.y));
     return select(NOWHERE, point.xyxy + along.xyxy * span.xxyy, span.x <= span.y);
-}
-
-// The part of a short piece that the nearest dash covers. Partner: `Pen::dashes` in render/pen.rs.
-fn dashed(piece: vec4f) -> vec4f {
-    let run = piece.zw - piece.xy;
-    let places = (piece + (crowd.corner + offset + paint.dash_phase).xyxy) / paint.dash_period;
-    let ends = select(places.xz, places.yw, abs(run.y) > 1.2 * abs(run.x));
-    let half = 0.5 * paint.dash_length / paint.dash_period;
-    let dash = floor(0.5 * (ends.x + ends.y) + 0.5);
-    let shares = saturate((dash + vec2(-half, half) - ends.x) / select(ends.y - ends.x, 1.0, ends.x == ends.y));
-    let meets = dash - half <= max(ends.x, ends.y) && dash + half >= min(ends.x, ends.y);
-    return select(NOWHERE, piece.xyxy + run.xyxy * shares.xxyy, meets);
-}
-
-fn stroke(piece: vec4f) {
-    let is_unproven = all(piece.xy == piece.zw);
-    draw(select(PIECES, SPECKS, is_unproven), piece);
-    if has(crowd.rule, DASHED) && !is_unproven {
-        draw(DASHES, dashed(piece));
-    }
-}
-
-fn draw_solid(pixel: vec2f) {
-    if is_in_tile(pixel) {
-        atomicStore(&nearest[PIECES + index_of(pixel)], 0u);
-        atomicStore(&nearest[DASHES + index_of(pixel)], 0u);
-    }
-}
-
-fn draw(plane: u32, piece: vec4f) {
-    let run = piece.zw - piece.xy;
-    let scaled = run / (dot(run, run) + 1e-12);
-    let first = max(vec2i(ceil(min(piece.xy, piece.zw) - paint.reach - 0.5)), vec2(0));
-    let last = min(vec2i(floor(max(piece.xy, piece.zw) + paint.reach - 0.5)), vec2(15));
-    for (var y = first.y; y <= last.y; y++) {
-        for (var x = first.x; x <= last.x; x++) {
-            let to_pixel = vec2f(vec2(x, y)) + 0.5 - piece.xy;
-            let off = to_pixel - run * saturate(dot(to_pixel, scaled));
-            let pixel = &nearest[plane + u32(16 * y + x)];
-            let squared = bitcast<u32>(dot(off, off));
-            // Threads may read one word all at once, but must take turns to change it.
-            if squared < atomicLoad(pixel) {
-                atomicMin(pixel, squared);
-            }
-        }
-    }
-}
-
-fn add_area(plane: u32, centre: vec2f, area: f32) {
-    if has(crowd.rule, FILLS_BELOW | FILLS_ABOVE) && is_in_tile(centre) {
-        atomicAdd(&areas[plane + index_of(centre)], u32(area * WHOLE));
-    }
-}
-
-fn is_in_tile(place: vec2f) -> bool {
-    return all(abs(place - 8.0) < vec2(8.0));
-}
-
-fn index_of(place: vec2f) -> u32 {
-    return 16u * u32(place.y) + u32(place.x);
-}
-
-fn ink_of(index: u32) -> f32 {
-    return ink(sqrt(bitcast<f32>(atomicLoad(&nearest[index]))));
-}
-
-fn area_of(index: u32) -> f32 {
-    return f32(atomicLoad(&areas[index])) / WHOLE;
-}
-
-// Also adds to the tile's verdict.
-fn opacity(pixel: u32) -> f32 {
-    let is_in_band = crowd.wavelength > 0.0 && area_of(FILLED + pixel) > 0.5;
-    let line = max(ink_of(select(PIECES, DASHES, has(crowd.rule, DASHED)) + pixel), f32(is_in_band));
-    let fill = select(area_of(FILLED + pixel), 0.0, crowd.wavelength > 0.0);
-    let opacity = blend(line, fill).a;
-    let is_unsure = ink_of(SPECKS + pixel) > max(ink_of(PIECES + pixel), line) + INK_DOUBT
-        || blend(line, fill + area_of(UNPROVEN + pixel)).a > opacity + FILL_DOUBT;
-    atomicOr(&verdict, select(0u, UNSURE, is_unsure) | select(0u, INKED, opacity > 0.0));
-    return opacity;
 }

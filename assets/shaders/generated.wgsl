@@ -31,7 +31,7 @@ fn sample_at(tile: Shaded, local: vec2f) -> vec3f {
 
 // How far along the curve the nearest dash is. Partner: `Pen::dashes` in render/pen.rs.
 fn dash_gap(place: vec2f, normal: vec2f) -> f32 {
-    let is_steep = abs(normal.x) > 1.2 * abs(normal.y);
+    let is_steep = abs(normal.x) > STEEP * abs(normal.y);
     let phase = (place + paint.dash_phase) / paint.dash_period;
     let along = select(vec2(phase.x, normal.y), vec2(phase.y, normal.x), is_steep);
     return max(abs(along.x - floor(along.x + 0.5)) * paint.dash_period - 0.5 * paint.dash_length, 0.0) / abs(along.y);

@@ -24,7 +24,7 @@ const BUDGET: f64 = 1e10;
 /// Tiles use about a tenth of their allowances, so these may add up to more.
 const MAX_ALLOWED: f64 = 6.0 * BUDGET;
 
-/// Partner: `INKED` in crowd.wgsl.
+/// Partner: `INKED` in crowd_ink.wgsl.
 const BLANK: u32 = 0;
 const INKED: u32 = 1;
 
@@ -58,7 +58,6 @@ pub fn draw<'a>(mut crowds: Vec<Crowd<'a>>, layer: &mut Layer, job: &Job<'_>) ->
     let mut room = DVec2::new(MAX_TILES, MAX_ALLOWED);
     for crowds in crowds.chunk_by(|a, b| functions(a) == functions(b)) {
         let shader = crowds[0].search.as_ref().and_then(|(tapes, _)| job.shader(tapes, Purpose::Crowd));
-
         let first = search.tiles.len() as u32;
         for Crowd { cell, test, search: wanted } in crowds {
             let Some((_, bounds)) = wanted else {

@@ -48,7 +48,7 @@ impl Pen {
     }
 
     /// Hands over the inked parts of a piece. Dashes are counted along x, or along y where the
-    /// curve is steep, so each pixel can tell where they are. Partner: `dash_gap` in generated.wgsl.
+    /// curve is steep, so each pixel can tell where they are. Partners: `dash_gap` and `dashed` in the shaders.
     #[inline]
     pub fn dashes(&self, piece: Piece, mut take: impl FnMut([DVec2; 2])) {
         let [from, to] = piece.ends;

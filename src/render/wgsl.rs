@@ -15,7 +15,8 @@ pub const COMMON_SOURCE: &str = include_str!("../../assets/shaders/common.wgsl")
 pub const TILES_SOURCE: &str = include_str!("../../assets/shaders/tiles.wgsl");
 const OPS_SOURCE: &str = include_str!("../../assets/shaders/ops.wgsl");
 const GENERATED_SOURCE: &str = include_str!("../../assets/shaders/generated.wgsl");
-const CROWD_SOURCE: &str = include_str!("../../assets/shaders/crowd.wgsl");
+const CROWD_SOURCE: &str =
+    concat!(include_str!("../../assets/shaders/crowd.wgsl"), include_str!("../../assets/shaders/crowd_ink.wgsl"));
 
 /// The whole module for a function, if the GPU should run it.
 pub fn shader_source(tape: &Tape) -> Option<String> {

@@ -16,6 +16,11 @@ fn studio(least_crowd: Option<usize>) -> Studio {
     studio
 }
 
+/// The centres of the pixels.
+fn places() -> impl Iterator<Item = DVec2> {
+    (0..SIZE.element_product()).map(|index| IVec2::new(index % SIZE.x, index / SIZE.x).as_dvec2() + 0.5)
+}
+
 fn opacities(picture: &Picture) -> Vec<f64> {
     pixels(picture).chunks(4).map(|pixel| f64::from(pixel[3]) / 255.0).collect()
 }
@@ -32,7 +37,7 @@ fn agrees(document: &Document) -> bool {
     let errors: Vec<f64> = on_gpu.iter().zip(on_cpu).map(|(a, b)| (a - b).abs()).collect();
     let (worst, mean) = (errors.iter().copied().fold(0.0, f64::max), errors.iter().sum::<f64>() / errors.len() as f64);
     let (row, view) = (&document.rows.last().unwrap().text, document.view);
-    assert!(worst < 0.8 && mean < 0.05, "{row} in {view:?}: worst {worst}, mean {mean}");
+    assert!(worst < 0.6 && mean < 0.05, "{row} in {view:?}: worst {worst}, mean {mean}");
     was_used
 }
 
@@ -43,13 +48,28 @@ fn rings_are_where_they_should_be_at_any_spacing_and_width() {
         Arc::make_mut(&mut document.rows[0]).style.width = width;
         let picture = sized_picture(&mut studio(Some(0)), &document, SIZE.as_dvec2());
         assert!(picture.rows[0].1.found_quads() > 0 || width > LINE);
-        for (index, ink) in opacities(&picture).into_iter().enumerate() {
-            let pixel = IVec2::new(index as i32 % SIZE.x, index as i32 / SIZE.x).as_dvec2() + 0.5;
+        for (pixel, ink) in places().zip(opacities(&picture)) {
             let (radius, pi) = (picture.canvas.chart.point(pixel).length(), std::f64::consts::PI);
             let ring = (radius * radius / pi).floor();
             let gap = (radius - (ring * pi).sqrt()).min(((ring + 1.0) * pi).sqrt() - radius);
             let expected = (0.5 * width + 0.5 - gap / picture.canvas.chart.step().x).clamp(0.0, 1.0);
             assert!((ink - expected).abs() < 0.12, "{ink} for {expected} at {pixel}, {centre} out, {width} wide");
+        }
+    }
+}
+
+#[test]
+fn thin_loops_end_at_their_tips() {
+    for pace in [11.0, 37.0, 86.0] {
+        let document = document(&format!("sin({pace}x)=1-y/5-y^3/900"), around(0.123, 0.0, 3.0), false);
+        let picture = sized_picture(&mut studio(Some(0)), &document, SIZE.as_dvec2());
+        assert!(picture.rows[0].1.found_quads() > 0);
+        let (chart, period) = (picture.canvas.chart, std::f64::consts::TAU / pace);
+        // Below the middle, the nearest solution is the tip at a crest.
+        for (pixel, ink) in places().zip(opacities(&picture)).filter(|(pixel, _)| pixel.y > 76.0) {
+            let crest = ((chart.point(pixel).x / period - 0.25).round() + 0.25) * period;
+            let expected = (0.5 * LINE + 0.5 - chart.pixel(DVec2::new(crest, 0.0)).distance(pixel)).clamp(0.0, 1.0);
+            assert!((ink - expected).abs() < 0.25, "{ink} for {expected} at {pixel}, pace {pace}");
         }
     }
 }
