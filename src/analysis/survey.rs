@@ -30,14 +30,16 @@ pub fn cull<'a, Block: Send>(
     culler.survey(culler.blocks(term), start)
 }
 
+/// May take a whole cell in which one smooth function bends quickly.
+type Claim<'a, 's, Block> = &'s (dyn Fn(&mut Block, Cell, &Test<'a>, &Taylor) -> bool + Sync);
+
 pub struct Culler<'a, 's, Block> {
     pub window: Cell,
     /// Each cell is judged together with this much around it.
     pub margin: f64,
     pub setting: Setting<'s>,
     pub take: &'s (dyn Fn(&mut Block, IVec2, Term<'a>) + Sync),
-    /// May take a whole cell in which one smooth function bends quickly.
-    pub claim: Option<&'s (dyn Fn(&mut Block, Cell, &Test<'a>, &Taylor) -> bool + Sync)>,
+    pub claim: Option<Claim<'a, 's, Block>>,
 }
 
 type Solids = Vec<(Cell, f64)>;

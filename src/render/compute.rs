@@ -124,20 +124,16 @@ impl<'a> Search<'a> {
             let entries = [(1, paint), (3, &bounds), (4, &tiles), (5, &opacities), (6, &verdicts), (7, &budget)]
                 .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
             let layout = &dispatch.pipeline.get_bind_group_layout(0);
+            let group =
+                gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
             pass.set_pipeline(&dispatch.pipeline);
-            pass.set_bind_group(
-                0,
-                &gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }),
-                &[],
-            );
+            pass.set_bind_group(0, &group, &[]);
             pass.dispatch_workgroups(dispatch.tiles.len() as u32, 1, 1);
         }
         drop(pass);
         encoder.copy_buffer_to_buffer(&verdicts, 0, &read_back, 0, None);
-        Some((
-            opacities,
-            gpu.read(encoder, &read_back, |bytes| bytemuck::pod_collect_to_vec(&bytes[..4 * self.tiles.len()])).ok()?,
-        ))
+        let used = |bytes: &[u8]| bytemuck::pod_collect_to_vec(&bytes[..4 * self.tiles.len()]);
+        Some((opacities, gpu.read(encoder, &read_back, used).ok()?))
     }
 
     fn sort_tiles(&self, verdicts: &[u32], layer: &mut Layer, unsure: &mut Cells<'a>) {

@@ -100,9 +100,7 @@ impl Painter<'_> {
         let around = window.grown(if wanted.outline { pen.reach() } else { 0.0 });
         let culler = Culler { window: around, margin: pen.reach(), setting, take: &take, claim: None };
         let coarse = culler.blocks(term);
-        let is_wavy = |(cell, term): &&(Cell, Term<'_>)| matches!(term, Term::Test(test) if test.enclosure.may_oscillate(cell.size()));
-        let wavy: i32 = coarse.blocks.iter().filter(is_wavy).map(|(cell, _)| cell.tiles().element_product()).sum();
-        let is_crowded = job.least_crowd().is_some_and(|least| wavy as usize >= least);
+        let is_crowded = job.least_crowd().is_some_and(|least| wavy_tiles(&coarse.blocks) >= least);
         let Survey { solids, mut blocks } =
             Culler { claim: is_crowded.then_some(&claim), ..culler }.survey(coarse, || self.block());
 
@@ -125,13 +123,8 @@ impl Painter<'_> {
             if let Some(batch) =
                 *batches.entry(tape.address()).or_insert_with(|| self.job.add_shader(layer, tape, Purpose::Edge))
             {
-                layer.shade(
-                    batch,
-                    Cell::tile(*tile),
-                    &test.probe,
-                    Rule::of(test, self.wanted, self.pen).bits(),
-                    slope.recip(),
-                );
+                let rule = Rule::of(test, self.wanted, self.pen).bits();
+                layer.shade(batch, Cell::tile(*tile), &test.probe, rule, slope.recip());
             }
         }
         batches.into_iter().filter_map(|(tape, batch)| batch.is_none().then_some(tape)).collect()
@@ -161,14 +154,13 @@ impl Painter<'_> {
             }
             (block.searched, block.strokes.into_rows(|_| true))
         };
+        let rim = |(cell, test): &(Cell, Test<'_>)| {
+            let mut block = self.block();
+            self.search_rim(&mut block, &Term::Test(test.clone()), *cell, &rest);
+            block
+        };
         let rims =
-            computed.iter().filter(|(cell, _)| self.reaches(*cell, &rest)).collect::<Vec<_>>().into_par_iter().map(
-                |(cell, test)| {
-                    let mut block = self.block();
-                    self.search_rim(&mut block, &Term::Test(test.clone()), *cell, &rest);
-                    block
-                },
-            );
+            Vec::from_iter(computed.iter().filter(|(cell, _)| self.reaches(*cell, &rest))).into_par_iter().map(rim);
         let blocks =
             Vec::from_iter(blocks.into_iter().filter(|block| !(block.gentle.is_empty() && block.searched.is_empty())));
         let (searched, strokes): (Vec<_>, Vec<_>) = blocks.into_par_iter().chain(rims).map(finished).unzip();
@@ -188,7 +180,9 @@ impl Painter<'_> {
     /// Searches the parts of a computed cell that are beside the `rest` of the tiles.
     fn search_rim(&self, block: &mut Block<'_>, term: &Term<'_>, cell: Cell, rest: &TileSet) {
         if !self.reaches(cell, rest) || (cell.size() <= TILE as f64 && rest.overlaps(cell)) {
-        } else if cell.size() > RIM {
+            return;
+        }
+        if cell.size() > RIM {
             cell.quarters().into_iter().for_each(|quarter| self.search_rim(block, term, quarter, rest));
         } else {
             self.search(block, &term.within(cell, self.setting), cell, false);
@@ -206,4 +200,11 @@ impl Painter<'_> {
         block.pieces.drain(..).for_each(|piece| block.strokes.add(piece));
         fill
     }
+}
+
+/// Roughly the tiles that crowds would hold.
+fn wavy_tiles(blocks: &[(Cell, Term<'_>)]) -> usize {
+    let is_wavy = |term: &Term<'_>, size: f64| matches!(term, Term::Test(test) if test.enclosure.may_oscillate(size));
+    let wavy = blocks.iter().filter(|(cell, term)| is_wavy(term, cell.size()));
+    wavy.map(|(cell, _)| cell.tiles().element_product() as usize).sum()
 }

@@ -87,7 +87,7 @@ impl Storage {
                 bytes_per_row: Some(4 * WIDTH as u32),
                 rows_per_image: None,
             };
-            let height = (u64::from(part.size()) / (4 * WIDTH as u64)) as u32;
+            let height = (part.size() / (4 * WIDTH as u64)) as u32;
             encoder.copy_buffer_to_texture(
                 wgpu::TexelCopyBufferInfo { buffer: part.buffer(), layout },
                 wgpu::TexelCopyTextureInfo {
