@@ -25,8 +25,8 @@ struct Bounds {
     wavelength: f32,
     // Makes `fence` a lower bound on the distance outside the band in which a wave reaches zero.
     fence_scale: f32,
-    // This far inside that band, every pixel is fully inked.
-    solid_depth: f32,
+    // How many samples may be taken in each pixel before any is split.
+    samples: u32,
     rule: u32,
     // The squares that a tile may split, and what each takes from the budget.
     allowance: u32,
@@ -59,6 +59,9 @@ var<workgroup> pieces: array<vec4f, 2u * THREADS>;
 const PIECE = 65536u;
 var<workgroup> waiting: atomic<u32>;
 
+// A bit for each pixel of the tile and its apron, row by row: whether samples have failed to show a zero in it.
+var<workgroup> open: array<atomic<u32>, 32>;
+
 var<private> crowd: Bounds;
 // The tile's top left in its crowd.
 var<private> offset: vec2f;
@@ -71,6 +74,8 @@ fn search(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     offset = 16.0 * vec2f(vec2(tile, tile >> 3u) & vec2(7u));
     clear_pixel(thread);
     start(thread);
+    workgroupBarrier();
+    scatter(thread);
     var spent = 0u;
     loop {
         let both = workgroupUniformLoad(&waiting);
@@ -108,7 +113,7 @@ fn search(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     workgroupBarrier();
     if thread == 0u {
         verdicts[index] = atomicLoad(&verdict);
-        atomicSub(&budget, i32(f32(spent) * crowd.cost));
+        atomicSub(&budget, i32(f32(spent + 32u * crowd.samples) * crowd.cost));
     }
 }
 
@@ -122,6 +127,7 @@ fn start(thread: u32) {
     let rings = u32(ceil(0.5 * margin()));
     let side = 8u + 2u * rings;
     squares[thread] = square(2.0 * (vec2f(vec2(thread % side, thread / side)) - f32(rings)) + 1.0, 0u);
+    atomicStore(&open[thread % 32u], select(~0u, 0u, crowd.samples > 0u));
     if thread == 0u {
         // A full stack ends the search at once.
         atomicStore(&waiting, select(DEPTH, side * side, atomicLoad(&budget) > 0));
@@ -142,11 +148,46 @@ struct Sample {
     slope_noise: f32,
 }
 
-fn sample(point: vec2f, steps: mat2x2f) -> Sample {
-    let estimate = evaluate(point);
+fn steps() -> mat2x2f {
+    return mat2x2(crowd.steps.xy, crowd.steps.zw);
+}
+
+fn point(place: vec2f) -> vec2f {
+    return crowd.origin + steps() * (offset + place);
+}
+
+fn sample(place: vec2f) -> Sample {
+    let estimate = evaluate(point(place));
     let dual = estimate.dual * crowd.scale;
     let error = estimate.error * crowd.scale;
-    return Sample(dual.x, dual.yz * steps, error.x, dot(error.yz, abs(steps[0]) + abs(steps[1])));
+    return Sample(dual.x, dual.yz * steps(), error.x, dot(error.yz, abs(steps()[0]) + abs(steps()[1])));
+}
+
+// 1 if it is certainly positive, 2 if negative.
+fn sign_of(at: Sample) -> u32 {
+    return u32(at.value > at.noise) | (u32(at.value < -at.noise) << 1u);
+}
+
+// Looks for both signs in each pixel. Partner: `sampled` in analysis/band.rs.
+fn scatter(thread: u32) {
+    let rings = u32(ceil(margin()));
+    let side = select(0u, 16u + 2u * rings, crowd.samples > 0u && atomicLoad(&waiting) < DEPTH);
+    for (var index = thread; index < side * side; index += THREADS) {
+        let pixel = vec2(index % side, index / side) + u32(APRON) - rings;
+        var signs = 0u;
+        for (var n = 0u; n < crowd.samples && signs != 3u; n++) {
+            let shares = vec2f((vec2(0xc13fa9a9u, 0x91e10da5u) * (n + 1u)) >> vec2(16u)) / 65536.0;
+            signs |= sign_of(sample(vec2f(pixel) - APRON + shares));
+        }
+        atomicOr(&open[pixel.y], u32(signs != 3u) << pixel.x);
+    }
+}
+
+// Whether a pixel and those around it all hold a zero, which makes it solid.
+fn is_surrounded(place: vec2f) -> bool {
+    let first = clamp(vec2i(place + APRON) - 1, vec2(0), vec2(29));
+    let rows = atomicLoad(&open[first.y]) | atomicLoad(&open[first.y + 1]) | atomicLoad(&open[first.y + 2]);
+    return ((rows >> u32(first.x)) & 7u) == 0u;
 }
 
 // Settles one quarter of a square, or stacks it.
@@ -158,23 +199,17 @@ fn examine(parent: u32, quarter: vec2u) {
     if any(abs(centre - 8.0) - half >= vec2(8.0 + margin())) {
         return;
     }
-    let steps = mat2x2(crowd.steps.xy, crowd.steps.zw);
-    let point = crowd.origin + steps * (offset + centre);
-    let envelope = fence(point);
-    let outside = envelope.dual.x * crowd.fence_scale;
-    let leeway = envelope.error.x * abs(crowd.fence_scale) + 1.5 * crowd.blur;
-    if half == 0.5 && -outside - leeway > crowd.solid_depth {
+    if half == 0.5 && is_surrounded(centre) {
         draw_solid(centre);
-    }
-    if -outside - leeway > crowd.solid_depth + paint.reach + 1.5 * half {
         return;
     }
-
-    let at = sample(point, steps);
+    let at = sample(centre);
     let radius = half + crowd.blur;
     let swing = (abs(at.gradient.x) + abs(at.gradient.y) + at.slope_noise + crowd.bend * radius) * radius;
-    let sign = u32(at.value > at.noise) | (u32(at.value < -at.noise) << 1u);
-    if abs(at.value) > swing + at.noise || (outside - leeway > 1.5 * half && sign != 0u) {
+    let sign = sign_of(at);
+    let envelope = fence(point(centre));
+    let outside = envelope.dual.x * crowd.fence_scale - envelope.error.x * abs(crowd.fence_scale);
+    if abs(at.value) > swing + at.noise || (outside > 1.5 * radius && sign != 0u) {
         fill(centre, half, f32(at.value > 0.0));
         return;
     }

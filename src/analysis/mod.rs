@@ -43,7 +43,7 @@ pub use polyline::{nearest_on, simplified};
 pub use probe::{Enclosure, Probe, direction};
 pub use search::{Wanted, find};
 pub use survey::{Culler, Survey, TILE, cull, outline_of};
-pub use swing::Band;
+pub use swing::{Band, SLOW};
 pub use term::{Setting, Term, Test};
 
 /// The places of a number's set bits, lowest first.

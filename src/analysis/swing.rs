@@ -11,6 +11,9 @@ use super::{Cell, Enclosure, Probe, TILE, Term, Test};
 use crate::math::{Envelope, Interval, Tape};
 use crate::scene::Signs;
 
+/// An envelope must vary by fewer radians than this in a pixel.
+pub const SLOW: f64 = 0.5;
+
 /// The envelope of a wave that runs one way across a cell.
 struct Swing<'a> {
     extremes: [Cow<'a, Tape>; 2],
@@ -60,6 +63,15 @@ pub struct Band<'a> {
 }
 
 impl<'a> Band<'a> {
+    /// Whether the function is one wave in a slow envelope, so that smaller cells may well be bands.
+    pub fn is_likely(probe: &Probe<'_>, cell: Cell) -> bool {
+        let is_slow = |tape: &Tape| Probe { tape, ..*probe }.taylor(cell).is_some_and(|bounds| bounds.pace() < SLOW);
+        probe
+            .tape
+            .envelope(probe.chart.region(cell))
+            .is_some_and(|envelope| envelope.extremes.iter().any(|tape| is_slow(tape)))
+    }
+
     pub fn of(probe: &Probe<'a>, cell: Cell) -> Option<Self> {
         let swing = Swing::of(probe, cell)?;
         let enclosures = swing.extremes.each_ref().map(|tape| Probe { tape, ..*probe }.enclose(cell));
@@ -92,7 +104,7 @@ pub fn swung_through(probe: &Probe<'_>, cell: Cell) -> Option<(Vec<[DVec2; 2]>, 
         let mut is_negative = enclosure.value.hi < 0.0;
         if enclosure.value.contains(0.0) {
             let term = Term::Test(Test { probe: extreme, holds: Signs::NEGATIVE, outlined: true, enclosure });
-            Sweep::plan(&term, cell).filter(|sweep| sweep.pace() < 0.5)?.run(|_, content| match content {
+            Sweep::plan(&term, cell).filter(|sweep| sweep.pace() < SLOW)?.run(|_, content| match content {
                 Content::Even(truth) => is_negative = truth,
                 Content::Arc(arc, ..) => edges.extend(arc.pieces()),
                 _ => is_plain = false,

@@ -18,11 +18,9 @@ use crate::analysis::{Cell, TILE, Test};
 /// Fewer tiles are searched on the CPU in less time than a round trip to the GPU takes.
 pub const LEAST_TILES: usize = 1024;
 /// One dispatch takes no more.
-const MAX_TILES: f64 = 65535.0;
+const MAX_TILES: usize = 65535;
 /// The steps that one search may take, which keeps it far below the system's watchdog. Later tiles go to the CPU.
-const BUDGET: f64 = 1e10;
-/// Tiles use about a tenth of their allowances, so these may add up to more.
-const MAX_ALLOWED: f64 = 6.0 * BUDGET;
+const BUDGET: f64 = 2e10;
 
 /// Partner: `INKED` in crowd_ink.wgsl.
 const BLANK: u32 = 0;
@@ -55,7 +53,6 @@ pub fn draw<'a>(mut crowds: Vec<Crowd<'a>>, layer: &mut Layer, job: &Job<'_>) ->
     // The longest tiles start first.
     crowds.sort_by_cached_key(|crowd| (functions(crowd), crowd.search.as_ref().map(|(_, bounds)| !bounds.allowance)));
     let (mut search, mut drawn, mut left) = (Search::default(), Vec::new(), Vec::new());
-    let mut room = DVec2::new(MAX_TILES, MAX_ALLOWED);
     for crowds in crowds.chunk_by(|a, b| functions(a) == functions(b)) {
         let shader = crowds[0].search.as_ref().and_then(|(tapes, _)| job.shader(tapes, Purpose::Crowd));
         let first = search.tiles.len() as u32;
@@ -65,9 +62,7 @@ pub fn draw<'a>(mut crowds: Vec<Crowd<'a>>, layer: &mut Layer, job: &Job<'_>) ->
                 drawn.push((*cell, test.clone()));
                 continue;
             };
-            let need = DVec2::new(1.0, bounds.allowed_steps()) * f64::from(cell.tiles().element_product());
-            if shader.is_some() && need.cmple(room).all() {
-                room -= need;
+            if shader.is_some() && search.tiles.len() + cell.tiles().element_product() as usize <= MAX_TILES {
                 search.add(*cell, test, *bounds, layer.window);
             } else {
                 left.push((*cell, test.clone()));

@@ -106,6 +106,15 @@ fn bands_have_the_edges_that_their_waves_reach() {
 }
 
 #[test]
+fn two_fast_waves_are_solid_only_where_every_pixel_has_a_zero() {
+    for (row, view) in
+        [("sin(x^2+y^2)=cos(xy)", around(20.0, 10.0, 40.0)), ("sin(900x)+sin(700y+x^2)=x", around(1.0, 0.0, 5.0))]
+    {
+        assert!(agrees(&document(row, view, false)), "{row}");
+    }
+}
+
+#[test]
 fn regions_are_filled_and_dashed_as_on_the_cpu() {
     for row in ["sin(x^2+y^2)<cos(xy)", "sin(xy)>=cos(x)+sin(y)"] {
         assert!(agrees(&document(row, around(3.0, 2.0, 9.0), true)), "{row}");
