@@ -43,6 +43,14 @@ impl Cell {
         ((self.max - self.min) / TILE as f64).ceil().as_ivec2()
     }
 
+    pub fn each_tile(self) -> impl Iterator<Item = Self> {
+        let count = self.tiles();
+        let tile = move |index: i32| {
+            Self::tile(self.min.as_ivec2() + IVec2::new(index % count.x, index / count.x) * TILE as i32)
+        };
+        (0..count.element_product()).map(tile)
+    }
+
     pub fn grown(self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }

@@ -42,7 +42,7 @@ pub use path::{follow, follow_strip};
 pub use polyline::{nearest_on, simplified};
 pub use probe::{Enclosure, Probe, direction};
 pub use search::{Wanted, find};
-pub use survey::{Culler, Survey, TILE, cull, outline_of};
+pub use survey::{Culler, Survey, TILE, Takers, cull, outline_of};
 pub use swing::{Band, SLOW};
 pub use term::{Setting, Term, Test};
 

@@ -26,27 +26,31 @@ pub fn cull<'a, Block: Send>(
     start: impl Fn() -> Block + Sync,
     take: impl Fn(&mut Block, IVec2, Term<'a>) + Sync,
 ) -> Survey<Block> {
-    let culler = Culler { window, margin: 0.0, setting, take: &take, claim: None };
-    culler.survey(culler.blocks(term), start)
+    let culler = Culler { window, margin: 0.0, setting };
+    culler.survey(culler.blocks(term), start, &Takers { tile: &take, crowd: None })
 }
 
-/// May take a whole cell in which one smooth function bends quickly.
-type Claim<'a, 's, Block> = &'s (dyn Fn(&mut Block, Cell, &Test<'a>, &Taylor) -> bool + Sync);
+type TakeCrowd<'a, 's, Block> = &'s (dyn Fn(&mut Block, Cell, &Test<'a>, &Taylor) -> bool + Sync);
 
-pub struct Culler<'a, 's, Block> {
+/// What adds undecided cells to a block.
+pub struct Takers<'a, 's, Block> {
+    pub tile: &'s (dyn Fn(&mut Block, IVec2, Term<'a>) + Sync),
+    /// May take a whole cell in which one smooth function bends quickly.
+    pub crowd: Option<TakeCrowd<'a, 's, Block>>,
+}
+
+pub struct Culler<'s> {
     pub window: Cell,
     /// Each cell is judged together with this much around it.
     pub margin: f64,
     pub setting: Setting<'s>,
-    pub take: &'s (dyn Fn(&mut Block, IVec2, Term<'a>) + Sync),
-    pub claim: Option<Claim<'a, 's, Block>>,
 }
 
 type Solids = Vec<(Cell, f64)>;
 
-impl<'a, Block: Send> Culler<'a, '_, Block> {
+impl Culler<'_> {
     /// The squares of the window that are settled, and those for a thread to work through.
-    pub fn blocks(&self, term: &Term<'a>) -> Survey<(Cell, Term<'a>)> {
+    pub fn blocks<'a>(&self, term: &Term<'a>) -> Survey<(Cell, Term<'a>)> {
         let min = (self.window.min / TILE as f64).floor() * TILE as f64;
         let size = ((self.window.max - min).max_element() as usize).next_power_of_two().max(TILE);
         let mut survey = Survey { solids: Vec::new(), blocks: Vec::new() };
@@ -61,33 +65,35 @@ impl<'a, Block: Send> Culler<'a, '_, Block> {
         survey
     }
 
-    pub fn survey(
+    pub fn survey<'a, Block: Send>(
         &self,
         Survey { mut solids, blocks }: Survey<(Cell, Term<'a>)>,
         start: impl Fn() -> Block + Sync,
+        takers: &Takers<'a, '_, Block>,
     ) -> Survey<Block> {
+        let sorter = || Sorter { culler: self, takers, solids: Vec::new(), block: start() };
         let whole = |cell: Cell, term: &Term<'a>| {
-            let (mut solids, mut block) = (Vec::new(), start());
-            self.visit(term, cell, &mut solids, &mut block);
-            (solids, block)
+            let mut sorter = sorter();
+            sorter.visit(term, cell);
+            sorter
         };
         // A block that must be split may be most of the work, so other threads can take its quarters.
         let survey = |(cell, term): (Cell, Term<'a>)| {
-            let (mut solids, mut block) = (Vec::new(), start());
-            match self.unsorted(&term, cell, &mut solids, &mut block) {
-                None => vec![(solids, block)],
+            let mut sorter = sorter();
+            match sorter.unsorted(&term, cell) {
+                None => vec![sorter],
                 Some(term) => cell.quarters().into_par_iter().map(|quarter| whole(quarter, &term)).collect(),
             }
         };
-        let parts: Vec<Vec<(Solids, Block)>> = blocks.into_par_iter().with_max_len(4).map(survey).collect();
-        let blocks = parts.into_iter().flatten().map(|(mut more, block)| {
-            solids.append(&mut more);
-            block
+        let sorters: Vec<Vec<_>> = blocks.into_par_iter().with_max_len(4).map(survey).collect();
+        let blocks = sorters.into_iter().flatten().map(|mut sorter| {
+            solids.append(&mut sorter.solids);
+            sorter.block
         });
         Survey { blocks: blocks.collect(), solids }
     }
 
-    fn undecided(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids) -> Option<Term<'a>> {
+    fn undecided<'a>(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids) -> Option<Term<'a>> {
         if !cell.overlaps(self.window) || (cell.size() >= 32.0 && self.setting.effort.is_spent()) {
             return None;
         }
@@ -99,41 +105,51 @@ impl<'a, Block: Send> Culler<'a, '_, Block> {
         }
         None
     }
+}
 
-    fn visit(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids, block: &mut Block) {
-        if let Some(term) = self.unsorted(term, cell, solids, block) {
-            cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter, solids, block));
+/// One thread's work on a block.
+struct Sorter<'a, 's, Block> {
+    culler: &'s Culler<'s>,
+    takers: &'s Takers<'a, 's, Block>,
+    solids: Solids,
+    block: Block,
+}
+
+impl<'a, Block> Sorter<'a, '_, Block> {
+    fn visit(&mut self, term: &Term<'a>, cell: Cell) {
+        if let Some(term) = self.unsorted(term, cell) {
+            cell.quarters().into_iter().for_each(|quarter| self.visit(&term, quarter));
         }
     }
 
     /// Deals with a cell, or returns the term for its quarters.
-    fn unsorted(&self, term: &Term<'a>, cell: Cell, solids: &mut Solids, block: &mut Block) -> Option<Term<'a>> {
-        let term = self.undecided(term, cell, solids)?;
-        let is_large = cell.size() > 2.0 * TILE as f64;
+    fn unsorted(&mut self, term: &Term<'a>, cell: Cell) -> Option<Term<'a>> {
+        let term = self.culler.undecided(term, cell, &mut self.solids)?;
+        let (margin, is_large) = (self.culler.margin, cell.size() > 2.0 * TILE as f64);
         if let Term::Test(test) = &term
             && test.enclosure.is_smooth()
-            && (is_large || self.claim.is_some())
-            && let Some(bounds) = test.probe.taylor(cell.grown(self.margin))
+            && (is_large || self.takers.crowd.is_some())
+            && let Some(bounds) = test.probe.taylor(cell.grown(margin))
         {
-            let turn = bounds.bend() * (0.5 * TILE as f64 + self.margin) + bounds.error + 1e-12 * bounds.steepest();
+            let turn = bounds.bend() * (0.5 * TILE as f64 + margin) + bounds.error + 1e-12 * bounds.steepest();
             let is_gentle = turn.max_element() < 0.2 * bounds.steepest() && bounds.steepest() > 1e-290;
             if is_gentle && is_large {
-                self.by_samples(test, cell, turn, bounds.error, solids, block);
+                self.by_samples(test, cell, turn, bounds.error);
                 return None;
-            } else if !is_gentle && self.claim.is_some_and(|claim| claim(block, cell, test, &bounds)) {
+            } else if !is_gentle && self.takers.crowd.is_some_and(|take| take(&mut self.block, cell, test, &bounds)) {
                 return None;
             }
         }
         if cell.size() > TILE as f64 {
             return Some(term);
         }
-        (self.take)(block, cell.min.as_ivec2(), term);
+        (self.takers.tile)(&mut self.block, cell.min.as_ivec2(), term);
         None
     }
 
     /// Where the slopes `turn` little across a tile, a sample at its centre encloses the function there.
-    fn by_samples(&self, test: &Test<'a>, cell: Cell, turn: DVec2, error: f64, solids: &mut Solids, block: &mut Block) {
-        let radius = 0.5 * TILE as f64 + self.margin;
+    fn by_samples(&mut self, test: &Test<'a>, cell: Cell, turn: DVec2, error: f64) {
+        let (window, radius) = (self.culler.window, 0.5 * TILE as f64 + self.culler.margin);
         let count = cell.size() as usize / TILE;
         let tile = |index: usize| {
             Cell::square(
@@ -148,11 +164,11 @@ impl<'a, Block: Send> Culler<'a, '_, Block> {
             |index, value, gradient| samples[index] = (value, gradient),
         );
         for (tile, (value, gradient)) in
-            (0..count * count).map(tile).zip(samples).filter(|(tile, _)| tile.overlaps(self.window))
+            (0..count * count).map(tile).zip(samples).filter(|(tile, _)| tile.overlaps(window))
         {
             let spread = (gradient.abs() + 0.5 * turn).element_sum() * radius + error;
             if value.abs() > spread {
-                solids.extend(test.holds.meets(Signs::of(value)).then_some((tile, 1.0)));
+                self.solids.extend(test.holds.meets(Signs::of(value)).then_some((tile, 1.0)));
             } else if turn.max_element() < 0.3 * gradient.abs().max_element() {
                 let slopes = [0, 1].map(|axis| Interval::around(gradient[axis], turn[axis]));
                 let enclosure = Enclosure {
@@ -160,9 +176,9 @@ impl<'a, Block: Send> Culler<'a, '_, Block> {
                     slopes,
                     centre: Interval::around(value, error),
                 };
-                (self.take)(block, tile.min.as_ivec2(), Term::Test(Test { enclosure, ..*test }));
+                (self.takers.tile)(&mut self.block, tile.min.as_ivec2(), Term::Test(Test { enclosure, ..*test }));
             } else {
-                self.visit(&Term::Test(test.clone()), tile, solids, block);
+                self.visit(&Term::Test(test.clone()), tile);
             }
         }
     }

@@ -26,8 +26,16 @@ const BUDGET: f64 = 2e10;
 const BLANK: u32 = 0;
 const INKED: u32 = 1;
 
-/// Cells, each with its one undecided test.
-pub type Cells<'a> = Vec<(Cell, Test<'a>)>;
+/// Parts of crowds, each with its one undecided test.
+pub type Cells<'c, 'a> = Vec<(Cell, &'c Test<'a>)>;
+
+#[derive(Default)]
+pub struct Outcome<'c, 'a> {
+    /// Rectangles of tiles that may hold curves, and need no more drawing.
+    pub inked: Cells<'c, 'a>,
+    /// Squares that are left to the CPU.
+    pub left: Cells<'c, 'a>,
+}
 
 /// The tiles of one function.
 struct Dispatch {
@@ -37,60 +45,58 @@ struct Dispatch {
 }
 
 #[derive(Default)]
-struct Search<'a> {
+struct Search<'c, 'a> {
     dispatches: Vec<Dispatch>,
-    cells: Cells<'a>,
+    cells: Cells<'c, 'a>,
     bounds: Vec<Bounds>,
     /// Partner: `tiles` in crowd.wgsl.
     tiles: Vec<u32>,
 }
 
-/// Returns the cells that have been drawn, and those that are left to the CPU, some of them inside the former.
-pub fn draw<'a>(mut crowds: Vec<Crowd<'a>>, layer: &mut Layer, job: &Job<'_>) -> [Cells<'a>; 2] {
+pub fn draw<'c, 'a>(mut crowds: Vec<&'c Crowd<'a>>, layer: &mut Layer, job: &Job<'_>) -> Outcome<'c, 'a> {
     let functions = |crowd: &Crowd<'_>| {
-        crowd.search.as_ref().map(|(tapes, _)| [0, 1].map(|index| tapes.get(index).map(|&tape| tape.address())))
+        crowd.search.as_ref().map(|(tapes, _)| [0, 1].map(|index| tapes.get(index).map_or(0, |tape| tape.address())))
     };
     // The longest tiles start first.
-    crowds.sort_by_cached_key(|crowd| (functions(crowd), crowd.search.as_ref().map(|(_, bounds)| !bounds.allowance)));
-    let (mut search, mut drawn, mut left) = (Search::default(), Vec::new(), Vec::new());
+    crowds.sort_by_cached_key(|crowd| {
+        (functions(crowd), crowd.search.as_ref().map(|(_, bounds)| bounds.allowance.leading_zeros()))
+    });
+    let (mut search, mut outcome) = (Search::default(), Outcome::default());
     for crowds in crowds.chunk_by(|a, b| functions(a) == functions(b)) {
         let shader = crowds[0].search.as_ref().and_then(|(tapes, _)| job.shader(tapes, Purpose::Crowd));
         let first = search.tiles.len() as u32;
-        for Crowd { cell, test, search: wanted } in crowds {
-            let Some((_, bounds)) = wanted else {
-                layer.add(Kind::Even, *cell, [255, 0], &[]);
-                drawn.push((*cell, test.clone()));
-                continue;
-            };
-            if shader.is_some() && search.tiles.len() + cell.tiles().element_product() as usize <= MAX_TILES {
-                search.add(*cell, test, *bounds, layer.window);
-            } else {
-                left.push((*cell, test.clone()));
+        for &Crowd { cell, ref test, search: ref wanted } in crowds.iter().copied() {
+            let fits = search.tiles.len() + cell.tiles().element_product() as usize <= MAX_TILES;
+            match wanted {
+                Some((_, bounds)) if shader.is_some() && fits => search.add(cell, test, *bounds, layer.window),
+                Some(_) => outcome.left.push((cell, test)),
+                None => {
+                    layer.add(Kind::Even, cell, [255, 0], &[]);
+                    outcome.inked.push((cell, test));
+                }
             }
         }
         if let Some((Pipeline::Compute(pipeline), numbers)) = shader {
             search.dispatches.push(Dispatch { pipeline, numbers, tiles: first..search.tiles.len() as u32 });
         }
     }
-    let found = (!search.tiles.is_empty()).then(|| job.on_gpu(|gpu, store| search.run(gpu, store, layer))).flatten();
-    match found {
+    match (!search.tiles.is_empty()).then(|| job.on_gpu(|gpu, store| search.run(gpu, store, layer))).flatten() {
         Some((opacities, verdicts)) => {
             layer.found.words = Some((opacities, search.words()));
-            search.sort_tiles(&verdicts, layer, &mut left);
-            drawn.append(&mut search.cells);
+            search.sort_tiles(&verdicts, layer, &mut outcome);
         }
-        None => left.append(&mut search.cells),
+        None => outcome.left.append(&mut search.cells),
     }
-    [drawn, left]
+    outcome
 }
 
-impl<'a> Search<'a> {
-    fn add(&mut self, cell: Cell, test: &Test<'a>, bounds: Bounds, window: Cell) {
+impl<'c, 'a> Search<'c, 'a> {
+    fn add(&mut self, cell: Cell, test: &'c Test<'a>, bounds: Bounds, window: Cell) {
         let [first, end] =
             [window.min, window.max].map(|corner| (corner.clamp(cell.min, cell.max) - cell.min) / TILE as f64);
         let (first, end, index) = (first.floor().as_uvec2(), end.ceil().as_uvec2(), self.cells.len() as u32);
         (first.y..end.y).for_each(|y| self.tiles.extend((first.x..end.x).map(|x| index << 6 | y << 3 | x)));
-        self.cells.push((cell, test.clone()));
+        self.cells.push((cell, test));
         self.bounds.push(bounds);
     }
 
@@ -131,10 +137,16 @@ impl<'a> Search<'a> {
         Some((opacities, gpu.read(encoder, &read_back, used).ok()?))
     }
 
-    fn sort_tiles(&self, verdicts: &[u32], layer: &mut Layer, unsure: &mut Cells<'a>) {
+    fn sort_tiles(&self, verdicts: &[u32], layer: &mut Layer, outcome: &mut Outcome<'c, 'a>) {
+        // What lies outside the window is not searched, and may reach into a tile that the CPU takes over.
+        let is_cut =
+            |(cell, _): &&(Cell, &Test<'_>)| !(layer.window.contains(cell.min) && layer.window.contains(cell.max));
+        let outside =
+            self.cells.iter().filter(is_cut).flat_map(|&(cell, test)| cell.each_tile().map(move |tile| (tile, test)));
+        outcome.inked.extend(outside.filter(|(tile, _)| !tile.overlaps(layer.window)));
         let mut index = 0;
         while let Some(&tile) = self.tiles.get(index) {
-            let (whole, test) = &self.cells[tile as usize >> 6];
+            let (whole, test) = self.cells[tile as usize >> 6];
             let is_inked_in_row =
                 |next: &usize| verdicts.get(*next) == Some(&INKED) && self.tiles[*next] >> 3 == tile >> 3;
             let count = (index..).take_while(is_inked_in_row).count().max(1);
@@ -142,8 +154,11 @@ impl<'a> Search<'a> {
             let run = Cell { min, max: min + DVec2::new(count as f64, 1.0) * TILE as f64 };
             match verdicts[index] {
                 BLANK => {}
-                INKED => layer.add_found(run, index),
-                _ => unsure.push((run, test.clone())),
+                INKED => {
+                    layer.add_found(run, index);
+                    outcome.inked.push((run, test));
+                }
+                _ => outcome.left.push((run, test)),
             }
             index += count;
         }

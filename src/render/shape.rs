@@ -6,14 +6,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bins::Strokes;
+use super::compute::{self, Outcome};
 use super::crowd::Crowd;
 use super::gpu::Purpose;
 use super::layer::{Kind, Layer};
 use super::picture::Job;
 use super::stroke::{Ground, stroke};
 use super::tile_set::TileSet;
-use super::{Pen, Rule, compute, single};
-use crate::analysis::{self, Cell, Coverage, Culler, Piece, Probe, Setting, Survey, TILE, Term, Test, Wanted};
+use super::{Pen, Rule, single};
+use crate::analysis::{self, Cell, Coverage, Culler, Piece, Probe, Setting, Survey, TILE, Takers, Term, Test, Wanted};
 use crate::math::Taylor;
 use crate::scene::Shape;
 
@@ -62,9 +63,17 @@ pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
     let (window, setting) = (job.canvas.window, job.setting());
     let pen = if wanted.outline { pen } else { Pen { width: 1.0, ..pen } };
     let (painter, mut layer) = (Painter { job, window, pen, wanted, setting }, Layer::new(window, pen));
-    let (blocks, computed) = painter.sort(&Term::new(shape, job.canvas.chart, wanted.outline, setting), &mut layer);
+    let mut survey = painter.sort(&Term::new(shape, job.canvas.chart, wanted.outline, setting));
+    let crowds: Vec<Vec<Crowd<'_>>> = survey.blocks.iter_mut().map(|block| std::mem::take(&mut block.crowds)).collect();
+    let Outcome { inked, left } = compute::draw(crowds.iter().flatten().collect(), &mut layer, job);
+    let left = left.into_iter().map(|(cell, test)| (cell, Term::Test(test.clone()))).collect();
+    let Survey { solids, mut blocks } = painter.survey(Survey { solids: survey.solids, blocks: left }, false);
+    blocks.append(&mut survey.blocks);
+    for (cell, share) in solids.into_iter().filter(|_| wanted.fill) {
+        layer.add(Kind::Even, cell, [0, (share * 255.0 + 0.5) as u16], &[]);
+    }
     let unshaded = painter.shade(&blocks, &mut layer);
-    painter.search_rest(blocks, &unshaded, &computed, &mut layer);
+    painter.search_rest(blocks, &unshaded, &inked, &mut layer);
     layer
 }
 
@@ -81,9 +90,24 @@ impl Painter<'_> {
         }
     }
 
-    /// Draws the even cells and the crowds. Returns the other tiles, and the cells that were computed.
-    fn sort<'a>(&self, term: &Term<'a>, layer: &mut Layer) -> (Vec<Block<'a>>, compute::Cells<'a>) {
-        let Self { job, window, pen, wanted, setting } = *self;
+    fn culler(&self) -> Culler<'_> {
+        let margin = self.pen.reach();
+        Culler {
+            window: self.window.grown(if self.wanted.outline { margin } else { 0.0 }),
+            margin,
+            setting: self.setting,
+        }
+    }
+
+    fn sort<'a>(&self, term: &Term<'a>) -> Survey<Block<'a>> {
+        let coarse = self.culler().blocks(term);
+        let is_crowded = self.job.least_crowd().is_some_and(|least| wavy_tiles(&coarse.blocks) >= least);
+        self.survey(coarse, is_crowded)
+    }
+
+    /// Sets crowds and gentle tiles aside, and searches the other tiles.
+    fn survey<'a>(&self, coarse: Survey<(Cell, Term<'a>)>, takes_crowds: bool) -> Survey<Block<'a>> {
+        let Self { job, window, pen, wanted, .. } = *self;
         let take = |block: &mut Block<'a>, tile: IVec2, term: Term<'a>| {
             if let Term::Test(test) = &term
                 && job.may_shade()
@@ -97,22 +121,7 @@ impl Painter<'_> {
             let crowd = Crowd::new(cell, test, bounds, Rule::of(test, wanted, pen), pen, window);
             crowd.map(|crowd| block.crowds.push(crowd)).is_some()
         };
-        let around = window.grown(if wanted.outline { pen.reach() } else { 0.0 });
-        let culler = Culler { window: around, margin: pen.reach(), setting, take: &take, claim: None };
-        let coarse = culler.blocks(term);
-        let is_crowded = job.least_crowd().is_some_and(|least| wavy_tiles(&coarse.blocks) >= least);
-        let Survey { solids, mut blocks } =
-            Culler { claim: is_crowded.then_some(&claim), ..culler }.survey(coarse, || self.block());
-
-        let [computed, left] =
-            compute::draw(blocks.iter_mut().flat_map(|block| block.crowds.drain(..)).collect(), layer, job);
-        let left = left.into_iter().map(|(cell, test)| (cell, Term::Test(test))).collect();
-        let mut rest = culler.survey(Survey { solids, blocks: left }, || self.block());
-        blocks.append(&mut rest.blocks);
-        for &(cell, share) in rest.solids.iter().filter(|_| wanted.fill) {
-            layer.add(Kind::Even, cell, [0, (share * 255.0 + 0.5) as u16], &[]);
-        }
-        (blocks, computed)
+        self.culler().survey(coarse, || self.block(), &Takers { tile: &take, crowd: takes_crowds.then_some(&claim) })
     }
 
     /// Leaves gentle tiles to their shaders. Returns the functions that have none.
@@ -135,7 +144,7 @@ impl Painter<'_> {
         &self,
         blocks: Vec<Block<'_>>,
         unshaded: &[usize],
-        computed: &compute::Cells<'_>,
+        computed: &compute::Cells<'_, '_>,
         layer: &mut Layer,
     ) {
         let is_unshaded = |test: &Test<'_>| unshaded.contains(&test.probe.tape.address());
@@ -154,9 +163,9 @@ impl Painter<'_> {
             }
             (block.searched, block.strokes.into_rows(|_| true))
         };
-        let rim = |(cell, test): &(Cell, Test<'_>)| {
+        let rim = |&(cell, test): &(Cell, &Test<'_>)| {
             let mut block = self.block();
-            self.search_rim(&mut block, &Term::Test(test.clone()), *cell, &rest);
+            cell.each_tile().for_each(|tile| self.search_rim(&mut block, &Term::Test(test.clone()), tile, &rest));
             block
         };
         let rims =
@@ -177,9 +186,9 @@ impl Painter<'_> {
         self.wanted.outline && tiles.overlaps(cell.grown(self.pen.reach()))
     }
 
-    /// Searches the parts of a computed cell that are beside the `rest` of the tiles.
+    /// Searches the parts of a computed tile that are beside the `rest` of the tiles.
     fn search_rim(&self, block: &mut Block<'_>, term: &Term<'_>, cell: Cell, rest: &TileSet) {
-        if !self.reaches(cell, rest) || (cell.size() <= TILE as f64 && rest.overlaps(cell)) {
+        if !self.reaches(cell, rest) {
             return;
         }
         if cell.size() > RIM {
@@ -202,9 +211,12 @@ impl Painter<'_> {
     }
 }
 
-/// Roughly the tiles that crowds would hold.
+/// Roughly the tiles that crowds would hold. A costly function is worth the GPU's while with slower waves.
 fn wavy_tiles(blocks: &[(Cell, Term<'_>)]) -> usize {
-    let is_wavy = |term: &Term<'_>, size: f64| matches!(term, Term::Test(test) if test.enclosure.may_oscillate(size));
-    let wavy = blocks.iter().filter(|(cell, term)| is_wavy(term, cell.size()));
+    let is_wavy = |test: &Test<'_>, size: f64| {
+        test.enclosure.may_oscillate(size)
+            || (test.enclosure.may_oscillate(2.0 * size) && test.probe.tape.cost() > 100.0)
+    };
+    let wavy = blocks.iter().filter(|(cell, term)| matches!(term, Term::Test(test) if is_wavy(test, cell.size())));
     wavy.map(|(cell, _)| cell.tiles().element_product() as usize).sum()
 }

@@ -115,6 +115,14 @@ fn two_fast_waves_are_solid_only_where_every_pixel_has_a_zero() {
 }
 
 #[test]
+fn a_tile_that_is_handed_back_gets_the_ink_that_reaches_in_from_all_sides() {
+    // Touching zeros run across the picture and out of it, among plain ones.
+    for shift in [0.0, 0.31, 0.77] {
+        assert!(agrees(&document("(sin(x+2y)+1)sin(9x-7y)+1e-12=1e-12cos(0x)", around(shift, 0.2, 9.0), false)));
+    }
+}
+
+#[test]
 fn regions_are_filled_and_dashed_as_on_the_cpu() {
     for row in ["sin(x^2+y^2)<cos(xy)", "sin(xy)>=cos(x)+sin(y)"] {
         assert!(agrees(&document(row, around(3.0, 2.0, 9.0), true)), "{row}");
