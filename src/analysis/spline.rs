@@ -8,7 +8,7 @@ use crate::math::{Interval, Taylor};
 use crate::scene::Path;
 
 /// How far the cubics may be from the curve, and the chords from the cubics, in pixels.
-const STRAY: f64 = 0.025;
+const STRAY: f64 = 0.04;
 const SAG: f64 = 0.05;
 
 /// How many even steps make cubics that are close enough, if the path is smooth and sharp over the span.

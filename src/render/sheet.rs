@@ -19,7 +19,7 @@ pub const WIDTH: usize = 8192;
 pub const CAPACITY: usize = WIDTH * 8191;
 
 /// Partner: `Placement` in common.wgsl.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 struct Placement {
     scale: [f32; 2],
@@ -105,6 +105,7 @@ impl Storage {
 
 pub struct Sheet {
     placement: wgpu::Buffer,
+    placed: Placement,
     storage: Option<Storage>,
     paints: Vec<Paint>,
     draws: Vec<Draw>,
@@ -113,7 +114,7 @@ pub struct Sheet {
 impl Sheet {
     pub fn new(gpu: &Gpu) -> Self {
         let placement = gpu.buffer(size_of::<Placement>(), wgpu::BufferUsages::UNIFORM);
-        Self { placement, storage: None, paints: Vec::new(), draws: Vec::new() }
+        Self { placement, placed: Placement::zeroed(), storage: None, paints: Vec::new(), draws: Vec::new() }
     }
 
     pub fn load(&mut self, gpu: &Gpu, picture: &Picture, dark: bool) {
@@ -207,7 +208,7 @@ impl Sheet {
     }
 
     /// Says where the picture's window goes in a viewport of `size` pixels.
-    pub fn place(&self, gpu: &Gpu, viewport_from_window: DAffine2, size: DVec2) {
+    pub fn place(&mut self, gpu: &Gpu, viewport_from_window: DAffine2, size: DVec2) {
         let clip_from_viewport =
             DAffine2::from_scale_angle_translation(DVec2::new(2.0, -2.0) / size, 0.0, DVec2::new(-1.0, 1.0));
         let clip = clip_from_viewport * viewport_from_window;
@@ -215,7 +216,9 @@ impl Sheet {
             scale: [clip.x_axis.x as f32, clip.y_axis.y as f32],
             offset: clip.translation.as_vec2().into(),
         };
-        gpu.queue.write_buffer(&self.placement, 0, bytemuck::bytes_of(&placement));
+        if std::mem::replace(&mut self.placed, placement) != placement {
+            gpu.queue.write_buffer(&self.placement, 0, bytemuck::bytes_of(&placement));
+        }
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
