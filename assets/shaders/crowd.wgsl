@@ -224,7 +224,7 @@ fn examine(parent: u32, quarter: vec2u) {
     let is_clear_cut = half <= SPECK || is_dashed_alike(normal, 2.0 * crowd.bend * abs(distance) / steepness);
     var piece = centre.xyxy;
     if is_wide && stray < SAG && is_clear_cut {
-        piece += clipped(-normal * distance, normal, half + stray);
+        piece += clipped(-normal * distance, normal, radius + stray);
     } else if is_wide && half <= SPECK && (sign | (parent >> 30u)) == 3u {
         // There is a zero between this centre and the parent's.
         let share = saturate(abs(at.value) / max(abs(dot(at.gradient, outwards)), 1e-18));

@@ -6,7 +6,7 @@ const INKED = 1u;
 const UNSURE = 2u;
 var<workgroup> verdict: atomic<u32>;
 
-// How much a pixel's ink, and its fill, may be in doubt.
+// How much of a pixel's opacity may be in doubt, from its line and from its fill.
 const INK_DOUBT = 0.25;
 const FILL_DOUBT = 0.0625;
 

@@ -15,8 +15,8 @@ const COLUMN: f64 = 0.25;
 const MAX_STEPS: f64 = 255.0;
 /// A graph that needs more steps than this for each pixel is drawn by columns.
 const DENSEST: f64 = 64.0;
-/// Bounds the memory that a thirty-second of a curve takes.
-const MAX_CHORDS: usize = 250_000;
+/// Bounds the memory that one curve takes.
+const MAX_CHORDS: usize = 4_500_000;
 /// A point whose rounding error may exceed this many pixels is noise.
 const NOISE: f64 = 0.6;
 
@@ -35,19 +35,19 @@ enum Event {
 
 /// The curve inside `window` as chords, in order of the parameter.
 pub fn follow(path: &Path, chart: &Chart, window: Cell, effort: &Effort) -> Vec<[Sample; 2]> {
-    bridged(events(path, chart, window, 5, effort), path.kind, effort)
+    bridged(events(path, chart, window, 5, MAX_CHORDS, effort), path.kind, effort)
 }
 
-/// The same for one of many narrow windows on a graph. Nothing, if a bridge might cross its sides.
-pub fn follow_strip(path: &Path, chart: &Chart, strip: Cell, effort: &Effort) -> Option<Vec<[Sample; 2]>> {
-    let parts = events(path, chart, strip, 0, effort);
+/// The same for a strip that holds this `share` of a graph. Nothing, if a bridge might cross its sides.
+pub fn follow_strip(path: &Path, chart: &Chart, strip: Cell, share: f64, effort: &Effort) -> Option<Vec<[Sample; 2]>> {
+    let parts = events(path, chart, strip, 0, (MAX_CHORDS as f64 * share.min(1.0)) as usize, effort);
     let mut all = parts.iter().flatten();
     let is_cut = [all.next(), all.next_back()].iter().any(|end| matches!(end, Some(Event::Noise(..))));
     (!is_cut).then(|| bridged(parts, path.kind, effort))
 }
 
 /// What is met along the curve, which threads share after it has been halved so many times.
-fn events(path: &Path, chart: &Chart, window: Cell, halvings: u32, effort: &Effort) -> Vec<Vec<Event>> {
+fn events(path: &Path, chart: &Chart, window: Cell, halvings: u32, most: usize, effort: &Effort) -> Vec<Vec<Event>> {
     let mut range = Interval::new(path.range[0], path.range[1]);
     if let PathKind::Graph(axis) = path.kind {
         range = range.narrowed(chart.region(window)[axis]).narrowed(Interval::new(f64::MIN, f64::MAX));
@@ -75,7 +75,7 @@ fn events(path: &Path, chart: &Chart, window: Cell, halvings: u32, effort: &Effo
             events: Vec::new(),
             column: None,
             work: 0,
-            event_limit: MAX_CHORDS >> more,
+            event_limit: most >> (halvings + more),
         };
         follower.span([follower.sample(ends[0]), follower.sample(ends[1])]);
         follower.events

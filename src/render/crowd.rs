@@ -62,6 +62,8 @@ pub struct Bounds {
 impl<'a> Crowd<'a> {
     /// Nothing, if the cell had better be split, or left to the CPU. The Taylor bounds include the pen's reach.
     pub fn new(cell: Cell, test: &Test<'a>, taylor: &Taylor, rule: Rule, pen: Pen, window: Cell) -> Option<Self> {
+        // A piece gets at most one dash.
+        (!rule.is_dashed || pen.dash_period > 2.0).then_some(())?;
         let (around, probe, pace) = (cell.grown(pen.reach()), &test.probe, taylor.pace());
         // Lines that overlap fully hide the fill. Below a pixel apart they are solid even if dashed.
         let is_opaque = rule.is_outlined && pen.strength() == 1.0;

@@ -20,7 +20,12 @@ const STRIPS: f64 = 32.0;
 pub fn layer(row: &Row, curves: &[&Plot], pen: Pen, job: &Job<'_>) -> Layer {
     in_strips(curves, pen, job).unwrap_or_else(|| {
         let pieces = |plot: &Plot| Some(outline(row, plot, &job.canvas, job.setting().effort).1);
-        stroked(curves, job.canvas.window, pen, job, &AtomicUsize::new(0), pieces).expect("every plot has an outline")
+        let used = AtomicUsize::new(0);
+        let layer = stroked(curves, job.canvas.window, pen, job, &used, pieces).expect("every plot has an outline");
+        if used.into_inner() >= MAX_PIECES {
+            job.setting().effort.note(Doubt::Unfinished);
+        }
+        layer
     })
 }
 
@@ -38,10 +43,17 @@ fn in_strips(curves: &[&Plot], pen: Pen, job: &Job<'_>) -> Option<Layer> {
         strip.max[axis] = window.max[axis].min(strip.min[axis] + width);
         stroked(curves, strip, pen, job, &used, |plot| {
             let Plot::Path(path) = plot else { return None };
-            let chords =
-                analysis::follow_strip(path, &job.canvas.chart, strip.grown(pen.reach()), job.setting().effort)?;
+            let chords = analysis::follow_strip(
+                path,
+                &job.canvas.chart,
+                strip.grown(pen.reach()),
+                width / length,
+                job.setting().effort,
+            )?;
             Some(chords.into_iter().map(|chord| Piece { ends: chord.map(|end| end.pixel), dashed: false }).collect())
         })
+        // Some whole curves are more use than some whole strips.
+        .filter(|_| used.load(Relaxed) < MAX_PIECES)
     };
     let strips: Vec<Layer> =
         (0..(length / width).ceil() as usize).into_par_iter().with_max_len(1).map(draw).collect::<Option<_>>()?;
@@ -68,10 +80,6 @@ fn stroked(
     let rows = |plot: &&Plot| Some(pieces(plot)?.par_chunks(4096).filter_map(sorted).collect());
     let rows: Vec<Vec<Bins>> = curves.par_iter().filter(|_| has_room(0)).map(rows).collect::<Option<_>>()?;
     let mut layer = Layer::new(window, pen);
-    if has_room(0) {
-        stroke(&mut layer, &Vec::from_iter(rows.into_iter().flatten()), &Ground::Bare, effort);
-    } else {
-        effort.note(Doubt::Unfinished);
-    }
+    stroke(&mut layer, &Vec::from_iter(rows.into_iter().flatten()), &Ground::Bare, effort);
     Some(layer)
 }

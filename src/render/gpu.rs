@@ -1,5 +1,6 @@
 //! The graphics device and its pipelines.
 
+use std::error::Error;
 use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -320,11 +321,14 @@ impl Gpu {
         encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
         let index = self.gate.pass(|| self.queue.submit([encoder.finish()])).ok_or("the window is not drawing")?;
         let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
-        self.device.poll(wait).map_err(|error| error.to_string())?;
-        mapped.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
-        let result = take(&buffer.get_mapped_range(..).map_err(|error| error.to_string())?);
+        let read = || -> Result<T, Box<dyn Error>> {
+            self.device.poll(wait)?;
+            mapped.recv()??;
+            Ok(take(&buffer.get_mapped_range(..)?))
+        };
+        let result = read().map_err(|error| error.to_string());
         buffer.unmap();
-        Ok(result)
+        result
     }
 
     /// Waits for all submitted work.
