@@ -14,9 +14,8 @@ use crate::figure::Frame;
 use crate::render::{Canvas, Compile, Gpu, Pass, Picture, SKETCH_TIME, Studio};
 use crate::scene::Scene;
 
-/// How long a frame waits for each. Most answers come in time to be shown at once.
-const SCENE_PATIENCE: Duration = Duration::from_millis(2);
-const PICTURE_PATIENCE: Duration = Duration::from_millis(3);
+/// How long a frame waits for the scene, and for the picture. Most answers come in time to be shown at once.
+const PATIENCE: Duration = Duration::from_millis(2);
 const EXPLORING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
@@ -114,7 +113,7 @@ impl Engine {
             self.read = Some(document.clone());
             self.reader.ask(document.clone());
         }
-        if let Some(scene) = self.reader.take(if is_new { SCENE_PATIENCE } else { Duration::ZERO }) {
+        if let Some(scene) = self.reader.take(if is_new { PATIENCE } else { Duration::ZERO }) {
             // Freeing a large scene takes a while too.
             let old = std::mem::replace(&mut self.scene, Arc::new(scene));
             rayon::spawn(move || drop(old));
@@ -145,7 +144,7 @@ impl Engine {
             self.painter.ask(order.clone());
             self.ordered = Some(order);
         }
-        let (patience, context) = (if is_new { PICTURE_PATIENCE } else { Duration::ZERO }, self.context.clone());
+        let (patience, context) = (if is_new { PATIENCE } else { Duration::ZERO }, self.context.clone());
         if let Some(picture) = self.gpu.gate.open_for(|| self.painter.take(patience), move || context.request_repaint())
         {
             self.picture = Some(Arc::new(picture));
