@@ -93,7 +93,9 @@ impl Engine {
     }
 
     pub fn has_drawn(&self) -> bool {
+        let is_current = |order: &Order| order.scene.as_ref().is_none_or(|scene| Arc::ptr_eq(scene, &self.scene));
         self.reader.has_answered()
+            && self.ordered.as_ref().is_some_and(is_current)
             && self.painter.has_answered()
             && self.picture.as_ref().is_some_and(|picture| picture.unsettled.is_empty())
     }
