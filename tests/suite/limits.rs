@@ -77,6 +77,16 @@ fn a_family_of_curves_too_dense_to_hold_is_refused() {
 }
 
 #[test]
+fn the_window_shows_whole_curves_of_a_family_too_dense_to_hold() {
+    use crate::support::{GPU, picture, pixels};
+    let mut studio = zeroset::render::Studio::new(GPU.clone(), zeroset::render::Compile::Never);
+    let picture = picture(&mut studio, &Document::of(["y=9sin(400x)+[1...999]/3000"]));
+    assert_eq!(picture.rows[0].1.doubt, Some(zeroset::analysis::Doubt::Unfinished));
+    let pixels = pixels(&picture);
+    assert!(pixels[4 * 640 * 240..][..4 * 640].chunks(4).all(|pixel| pixel[3] == 255));
+}
+
+#[test]
 fn long_rows_and_chains_below_the_limits_work() {
     assert_eq!(draw(&Document::of(["x".to_owned() + &"+x".repeat(9000)])).rows[0].plots.len(), 1);
     let chain = (0..9000).map(|n| format!("a_{n}=a_{}+1", n + 1)).chain(["a_9000=0".into()]);
