@@ -49,10 +49,20 @@ fn a_finer_picture_is_the_same_picture() {
 #[test]
 fn svg_is_the_same_picture() {
     let folder = tempfile::tempdir().unwrap();
+    // Words are drawn in the viewer's fonts, so it gets ours and no others.
+    let (path, fonts) = (folder.path().join("a.svg"), folder.path().join("fonts.conf"));
+    let listed = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/fonts");
+    let cache = folder.path().display();
+    std::fs::write(&fonts, format!("<fontconfig><dir>{listed}</dir><cachedir>{cache}</cachedir></fontconfig>"))
+        .unwrap();
     for (title, document) in documents() {
-        let path = folder.path().join("a.svg");
         std::fs::write(&path, svg(&document, Options::default())).unwrap();
-        let drawn = Command::new("rsvg-convert").arg(&path).output().expect("rsvg-convert is installed");
+        let drawn = Command::new("rsvg-convert")
+            .env("FONTCONFIG_FILE", &fonts)
+            .env("PANGOCAIRO_BACKEND", "fc")
+            .arg(&path)
+            .output()
+            .expect("rsvg-convert is installed");
         let share = differing(&image(&document, Options::default()).bytes, &rgba(drawn.stdout), 0.3);
         assert!(share < 0.002, "{title}: {share}");
     }
