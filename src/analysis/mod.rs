@@ -3,6 +3,7 @@
 
 mod band;
 mod chart;
+mod column;
 mod copies;
 mod coverage;
 mod crossing;
@@ -12,6 +13,8 @@ mod exact;
 mod features;
 mod fit;
 mod flow;
+mod follower;
+mod noise;
 mod outline;
 mod patch;
 mod path;

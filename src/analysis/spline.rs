@@ -16,7 +16,7 @@ pub fn steps_needed(path: &Path, chart: &Chart, span: Interval) -> Option<f64> {
     chart.is_linear().then_some(())?;
     let input = Taylor::linear(span, DVec2::new(span.width(), 0.0), 0.0);
     let mut fourth = DVec2::ZERO;
-    for (axis, tape) in path.coordinates.iter().enumerate() {
+    for (axis, tape) in path.tapes().into_iter().enumerate() {
         let (bounds, pixel) = (tape.value([input; 2]), chart.step()[axis].abs());
         (bounds.is_smooth() && bounds.error < SAG * pixel && bounds.value.width() < 1e9 * pixel).then_some(())?;
         fourth[axis] = bounds.derivatives(4).x / pixel;
@@ -37,7 +37,7 @@ pub fn chords(
     let start =
         |index: usize| Sample { t: if index < steps { first.t + step * index as f64 } else { last.t }, ..first };
     let mut knots: Vec<(Sample, DVec2)> = (0..=steps).map(|index| (start(index), DVec2::ZERO)).collect();
-    for (axis, tape) in path.coordinates.iter().enumerate() {
+    for (axis, tape) in path.tapes().into_iter().enumerate() {
         let (origin, pixel) = (chart.axes_from_pixel.translation[axis], chart.step()[axis]);
         tape.duals(
             steps + 1,

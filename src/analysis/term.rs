@@ -54,7 +54,7 @@ impl<'a> Term<'a> {
     pub(super) fn build(shape: &'a Shape, chart: Chart, outlined: bool, is_nested: bool, setting: Setting<'_>) -> Self {
         match shape {
             Shape::Atom(atom) => Self::Test(Test {
-                probe: Probe { tape: &atom.tape, chart },
+                probe: Probe { tape: atom.tape.unrolled(), chart },
                 holds: atom.holds,
                 outlined,
                 enclosure: Enclosure::UNKNOWN,

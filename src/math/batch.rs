@@ -11,7 +11,7 @@ use super::{Dual, Fold, Loop, MAX_TERMS, Op, Step, Tape, series};
 const GROUP: usize = 8;
 const GROUPS: usize = 8;
 /// A longer tape runs one point at a time, since its slots would take megabytes on each thread.
-const MAX_SLOTS: usize = 4096;
+pub(super) const MAX_SLOTS: usize = 4096;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]

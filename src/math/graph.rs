@@ -142,6 +142,10 @@ impl<'g> Sym<'g> {
         self.vars() & var.bit() != 0
     }
 
+    pub(super) fn uses_only(self, var: Var) -> bool {
+        self.vars() & !var.bit() == 0
+    }
+
     pub fn is(self, var: Var) -> bool {
         self.node() == Node::Var(var)
     }

@@ -32,10 +32,13 @@ impl<T: Number> Machine<'_, T> {
 
     #[inline(never)]
     fn repeat(&mut self, inner: &Loop, counter_slot: usize) -> T {
-        let [from, to] = inner.limits.map(|slot| self.slots[slot as usize].range());
+        let limits = inner.limits.map(|slot| self.slots[slot as usize]);
+        let [from, to] = limits.map(T::range);
         let (op, mut total) = match inner.fold {
             _ if from.is_empty() || to.is_empty() => return T::exactly(f64::NAN),
-            Fold::Integral => return quadrature::integrate(from, to, |t| self.term(inner, counter_slot, t)),
+            Fold::Integral => {
+                return quadrature::integrate(limits, inner.is_closed, |t| self.term(inner, counter_slot, t));
+            }
             Fold::Sum => (Op::Add, T::exactly(0.0)),
             Fold::Product => (Op::Mul, T::exactly(1.0)),
         };

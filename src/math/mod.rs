@@ -6,6 +6,7 @@ mod dual;
 mod functions;
 mod graph;
 mod interval;
+mod leap;
 mod machine;
 mod op;
 mod parts;
@@ -17,6 +18,7 @@ mod series;
 mod special;
 mod tape;
 mod taylor;
+mod unroll;
 
 pub use functions::{FUNCTIONS, Function};
 pub use graph::{Fold, Graph, Id, Node, Sym, Var};

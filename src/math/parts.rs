@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
 
-use super::{Graph, Interval, Op, Step, Sym, Tape, Taylor, Var};
+use super::{Graph, Interval, Op, Step, Tape, Taylor, Var};
 
 /// A longer function is left whole, since each of its steps could need a copy of it.
 const MAX_STEPS: usize = 250;
@@ -149,25 +149,6 @@ impl Tape {
             Some(parts.into_iter().map(Tape::of_plane).collect())
         };
         cache[index].get_or_init(make).as_deref()
-    }
-
-    /// The slots of the value's steps as expressions, perhaps with the result of one step replaced.
-    fn in_graph<'g>(&self, graph: &'g Graph, replaced: Option<(usize, Sym<'g>)>) -> Option<Vec<Sym<'g>>> {
-        let mut slots = vec![graph.var(Var::X), graph.var(Var::Y)];
-        slots.extend(self.constants.iter().map(|&number| graph.number(number)));
-        for (var, index) in Var::PARAMETERS.into_iter().zip(self.parameters) {
-            index.into_iter().for_each(|index| slots[2 + index] = graph.var(var));
-        }
-        for (index, step) in self.value_steps().iter().enumerate() {
-            let slot = |slot: &u32| slots[*slot as usize];
-            slots.push(match (step, replaced) {
-                (_, Some((place, result))) if place == index => result,
-                (Step::Apply(op, [a, b]), _) => slot(a).with(*op, slot(b)),
-                (Step::Select([condition, yes, no]), _) => slot(condition).select(slot(yes), slot(no)),
-                (Step::Loop(_), _) => return None,
-            });
-        }
-        Some(slots)
     }
 
     /// Whether the value is a polynomial of degree one in the result of a step.

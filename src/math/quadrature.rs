@@ -27,7 +27,9 @@ static RULE: LazyLock<[(f64, f64); ORDER]> = LazyLock::new(|| {
 });
 
 /// The integral between the middles of the limits, plus what their widths can add.
-pub fn integrate<T: Number>(from: Interval, to: Interval, mut f: impl FnMut(T) -> T) -> T {
+/// `f` `is_closed` if it depends on its argument alone.
+pub fn integrate<T: Number>(limits: [T; 2], is_closed: bool, mut f: impl FnMut(T) -> T) -> T {
+    let [from, to] = limits.map(T::range);
     let mut leeway = Interval::point(0.0).with_flaws_of(from).with_flaws_of(to);
     for limit in [from, to].into_iter().filter(|limit| !limit.is_point()) {
         let height = f(T::enclosing(limit)).range();
@@ -49,7 +51,7 @@ pub fn integrate<T: Number>(from: Interval, to: Interval, mut f: impl FnMut(T) -
         (false, true) => -to_infinity(to, from.signum(), &mut f),
         (false, false) => to_infinity(0.0, to.signum(), &mut f) - to_infinity(0.0, from.signum(), &mut f),
     };
-    T::enclosing(middle + leeway)
+    if is_closed { T::accumulated(middle + leeway, middle.width(), limits, f) } else { T::enclosing(middle + leeway) }
 }
 
 /// From `start` to `start + length`. Crowding the nodes at the start tames a singularity there.

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::ops::{Add, Mul};
+use std::sync::{Arc, OnceLock};
 use std::thread::LocalKey;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,6 +28,8 @@ pub struct Tape {
     /// Which of the constants each of `Var::PARAMETERS` is.
     pub(super) parameters: [Option<usize>; 3],
     pub(super) parts: PartsCache,
+    pub(super) unrolled: OnceLock<Option<Arc<Tape>>>,
+    pub(super) rolled: Option<Arc<Tape>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +46,8 @@ pub struct Loop {
     pub limits: [u32; 2],
     pub body: Vec<Step>,
     pub result: u32,
+    /// Whether the body depends on the counter alone.
+    pub is_closed: bool,
 }
 
 /// A value with its slope by each input.
@@ -62,6 +67,11 @@ pub trait Number: Copy + 'static {
     #[inline]
     fn exactly(value: f64) -> Self {
         Self::enclosing(Interval::point(value))
+    }
+
+    /// An integral that varies only through its limits, from its range and the error of its quadrature.
+    fn accumulated(range: Interval, _error: f64, _limits: [Self; 2], _integrand: impl FnMut(Self) -> Self) -> Self {
+        Self::enclosing(range)
     }
 
     fn select(self, yes: Self, no: Self) -> Self {
@@ -154,6 +164,8 @@ impl Tape {
             slot_count,
             parameters,
             parts: PartsCache::default(),
+            unrolled: OnceLock::new(),
+            rolled: None,
         }
     }
 
@@ -317,6 +329,7 @@ impl Scope<'_> {
                         limits: [self.slots[&from], self.slots[&to]],
                         body: steps,
                         result,
+                        is_closed: self.graph.sym(body).uses_only(counter),
                     }))
                 }
                 Node::Number(_) | Node::One | Node::Var(_) => unreachable!("leaves have slots"),

@@ -125,6 +125,17 @@ impl Number for Taylor {
         self.value
     }
 
+    /// The derivatives by a limit are those of the integrand, one order lower.
+    fn accumulated(value: Interval, error: f64, limits: [Self; 2], mut integrand: impl FnMut(Self) -> Self) -> Self {
+        let mut total = Self { value, terms: [DVec4::ZERO; 4], error };
+        for limit in limits.into_iter().filter(Self::varies) {
+            let height = integrand(Self::linear(limit.value, DVec2::X, 0.0));
+            let [first, second, third] = [1, 2, 3].map(|order| height.derivatives(order).x);
+            total = Self::apply(Op::Add, total, limit.chained(value, [height.value.magnitude(), first, second, third]));
+        }
+        if value.is_unbroken() { Self { value, ..total } } else { Self::unbounded(value) }
+    }
+
     #[inline]
     fn apply(op: Op, a: Self, b: Self) -> Self {
         let value = op.range(a.value, b.value);

@@ -106,7 +106,7 @@ impl<'a> Crowd<'a> {
     }
 
     fn searched(cell: Cell, test: &Test<'a>, tapes: &[&'a Tape], bounds: Bounds) -> Option<Self> {
-        let steps = 4.0 * (OVERHEAD + tapes.iter().map(|tape| tape.cost()).sum::<f64>());
+        let steps = 4.0 * (OVERHEAD + tapes.iter().map(|tape| tape.rolled().cost()).sum::<f64>());
         let (allowance, cost) = (bounds.allowance.min((MAX_TILE_STEPS / steps) as u32), (steps / STEP_UNIT) as f32);
         let search = (tapes.try_into().ok()?, Bounds { allowance, cost, ..bounds });
         Some(Self { cell, test: test.clone(), search: Some(search) })

@@ -257,8 +257,8 @@ impl Job<'_> {
 
     /// The pipeline for some functions, if there is one to use, and the numbers that it takes.
     pub fn shader(&self, tapes: &[&Tape], purpose: Purpose) -> Option<(Pipeline, Vec<f64>)> {
-        let unshared = |tape: &&Tape| wgsl::is_affordable(tape).then(|| tape.with_unshared_constants());
-        let tapes: Vec<Tape> = tapes.iter().map(unshared).collect::<Option<_>>()?;
+        let unshared = |tape: &Tape| wgsl::is_affordable(tape).then(|| tape.with_unshared_constants());
+        let tapes: Vec<Tape> = tapes.iter().map(|tape| unshared(tape.rolled())).collect::<Option<_>>()?;
         let compiled = self.studio.gpu.generated(&tapes, purpose, self.studio.compile);
         let pipeline = compiled.map_err(|error| self.shader_error.set(error)).ok()??;
         Some((pipeline, tapes.into_iter().flat_map(|tape| tape.constants).collect()))
@@ -267,9 +267,10 @@ impl Job<'_> {
     /// Gives the layer a batch for this function's shader, if there is one to use.
     pub fn add_shader(&self, layer: &mut Layer, tape: &Tape, purpose: Purpose) -> Option<usize> {
         let area = (self.canvas.window.max - self.canvas.window.min).element_product();
-        (purpose == Purpose::Edge || area * tape.cost() < 0.5 * MAX_WORK).then_some(())?;
+        let cost = tape.rolled().cost();
+        (purpose == Purpose::Edge || area * cost < 0.5 * MAX_WORK).then_some(())?;
         let (Pipeline::Render(pipeline), numbers) = self.shader(&[tape], purpose)? else { return None };
-        layer.shaded.push(Shaded { pipeline, cost: tape.cost(), numbers, quads: Vec::new() });
+        layer.shaded.push(Shaded { pipeline, cost, numbers, quads: Vec::new() });
         Some(layer.shaded.len() - 1)
     }
 

@@ -215,7 +215,7 @@ impl Painter<'_> {
 fn wavy_tiles(blocks: &[(Cell, Term<'_>)]) -> usize {
     let is_wavy = |test: &Test<'_>, size: f64| {
         test.enclosure.may_oscillate(size)
-            || (test.enclosure.may_oscillate(2.0 * size) && test.probe.tape.cost() > 100.0)
+            || (test.enclosure.may_oscillate(2.0 * size) && test.probe.tape.rolled().cost() > 100.0)
     };
     let wavy = blocks.iter().filter(|(cell, term)| matches!(term, Term::Test(test) if is_wavy(test, cell.size())));
     wavy.map(|(cell, _)| cell.tiles().element_product() as usize).sum()

@@ -104,17 +104,18 @@ impl Single {
 
 /// The value and the slopes that a shader may get across a cell. Nothing, if one may be undefined or out of range.
 pub fn ranges(probe: &Probe<'_>, cell: Cell) -> Option<[Interval; 3]> {
+    let tape = probe.tape.rolled();
     // A loop counts in f32, which rounds ties to even and stalls at 2²⁴.
     let counts_exactly = |step: &Step| match step {
         Step::Loop(inner) => inner
             .limits
             .iter()
-            .filter_map(|&slot| probe.tape.constants.get((slot as usize).wrapping_sub(2)))
+            .filter_map(|&slot| tape.constants.get((slot as usize).wrapping_sub(2)))
             .all(|limit| limit.fract() == 0.0 && limit.abs() < 1e6),
         _ => true,
     };
-    (probe.chart.is_linear() && probe.tape.steps.iter().all(counts_exactly)).then_some(())?;
-    let dual = probe.tape.dual(probe.chart.region(cell).map(Single::enclosing));
+    (probe.chart.is_linear() && tape.steps.iter().all(counts_exactly)).then_some(())?;
+    let dual = tape.dual(probe.chart.region(cell).map(Single::enclosing));
     Some([dual.value.0, dual.slopes[0].0, dual.slopes[1].0])
         .filter(|ranges| !ranges.iter().any(|range| range.is_partial()))
 }
@@ -123,5 +124,5 @@ pub fn ranges(probe: &Probe<'_>, cell: Cell) -> Option<[Interval; 3]> {
 pub fn is_sharp(probe: &Probe<'_>, cell: Cell, tolerance: f64) -> bool {
     let centre = |side: Interval| Single::enclosing(Interval::around(side.mid(), 2.0 * ULP * side.magnitude()));
     (1e-15..1e15).contains(&tolerance)
-        && probe.tape.value(probe.chart.region(cell).map(centre)).0.width() < 2.0 * tolerance
+        && probe.tape.rolled().value(probe.chart.region(cell).map(centre)).0.width() < 2.0 * tolerance
 }

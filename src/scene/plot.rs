@@ -45,12 +45,17 @@ pub enum PathKind {
 }
 
 impl Path {
+    /// The coordinates in their quickest form.
+    pub fn tapes(&self) -> [&Tape; 2] {
+        self.coordinates.each_ref().map(Tape::unrolled)
+    }
+
     pub fn at(&self, t: f64) -> DVec2 {
-        DVec2::from_array(self.coordinates.each_ref().map(|tape| tape.value([t; 2])))
+        DVec2::from_array(self.tapes().map(|tape| tape.value([t; 2])))
     }
 
     pub fn velocity(&self, t: f64) -> DVec2 {
-        DVec2::from_array(self.coordinates.each_ref().map(|tape| tape.dual([t; 2]).slopes[0]))
+        DVec2::from_array(self.tapes().map(|tape| tape.dual([t; 2]).slopes[0]))
     }
 }
 

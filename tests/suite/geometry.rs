@@ -1,9 +1,10 @@
 //! Pictures against known geometry. The truths are parametric, and meval evaluates them.
 
 use glam::DVec2;
+use zeroset::analysis::Doubt;
 use zeroset::document::{Document, View};
 
-use crate::support::{Ink, LINE, around, document};
+use crate::support::{Ink, LINE, around, document, doubt};
 
 /// A truth is `x(t), y(t), from, to`, with ` | ` between pieces. A piece that uses `k` repeats for k = -12..12.
 fn distances(ink: &Ink, truth: &str) -> Vec<f64> {
@@ -179,6 +180,14 @@ cases! { check_curve, false;
     polar_in_logic: "r=6sin(2θ) and x>=0" => "abs(6*sin(2*t)*cos(t)), 6*sin(2*t)*sin(t), 0, 7";
     polar_sector: "r<=5 {0<=θ<=pi/2}" => "5*cos(t), 5*sin(t), 0, pi/2 | t, 0, 0, 5 | 0, t, 0, 5";
     polar_pole: "r=1/cos(θ-1)" => "cos(1)-t*sin(1), sin(1)+t*cos(1), -20, 20";
+    cochleoid: "r=5sin(θ)/θ" => "5*sin(t)*cos(t)/t, 5*sin(t)^2/t, 1e-9, 12*pi";
+    quadratrix: "(t cot t,t) {-3<t<3}" => "t/tan(t), t, -3, 3.0001";
+    trisectrix: "r=2sin(3θ)/sin(2θ)" => "(3-t^2)/(1+t^2), t*(3-t^2)/(1+t^2), -40, 40";
+    parametric_cancellation: "(9(1-cos t)/t^2,t) {-6<t<6}" => "4.5*(sin(t/2)/(t/2))^2, t, -6, 6.0001";
+    parametric_hole_of_third_order: "((t^3-3t^2+3t-1)/(t-1)^3,t)" => "1, t, 0, 2*pi";
+    parametric_swings_without_end: "(t,3sin(1/t))" => "1/t, 3*sin(t), 0.5/pi, 400";
+    integral_of_a_chirp: "y=int(t,-x,x,t^2 cos(t^3/27)/3)" in around(0.0, 0.0, 18.0) => "t, 6*sin(t^3/27), -11, 11";
+    integrals_as_coordinates: "(int(s,0,t,3cos s),int(s,t,0,-6sin(2s)))" => "3*sin(t), 3-3*cos(2*t), 0, 7";
     parametric_close_up: "(5cos t,5sin t)" in around(3.0, 4.0, 1e-9) => "3+t, 4-0.75*t, -1e-9, 1e-9";
     derivative_keeps_the_domain: "f(x)=ln x;y=f'(x)" => "t, 1/t, 0.1, 12";
     derivative_inside_an_equation: "f(x)=x^2/2;f'(x)^2+y^2=16" => "4*cos(t), 4*sin(t), 0, 7";
@@ -222,6 +231,38 @@ fn logarithmic_axes_straighten_powers() {
         let mut document = document(row, View::home([true; 2]), false);
         (document.axes.x.log, document.axes.y.log) = (true, true);
         check_curve(&document, "exp(t), exp(2*t), -9, 9");
+    }
+}
+
+#[test]
+fn holes_and_jumps_leave_no_doubt() {
+    let rows = "y=(1-cos(x))/x^2 y=(x-sin(x))/x^3 y=x/(e^x-1) y=sin(5x)^2/sin(x)^2 y=|x|/x y=atan(tan(x)) y=(1+1/x)^x r=θ/sin(θ)";
+    for row in rows.split(' ') {
+        assert_eq!(doubt(&document(row, View::default(), false)), None, "{row}");
+    }
+    assert_eq!(doubt(&document("y=(1-cos x)/x^2", around(0.0, 0.5, 1e-9), false)), Some(Doubt::Precision));
+}
+
+#[test]
+fn a_weierstrass_sum_reaches_its_extremes() {
+    let ink = Ink::of(&document("y=sum(n,0,50,cos(3^n x)/2^n)", around(1.0, 0.0, 6.0), false), 240);
+    let height = |x: f64| (0..12).map(|n| (3f64.powi(n) * x).cos() / 2f64.powi(n)).sum::<f64>();
+    let curve: Vec<DVec2> = (-6000..=726_000)
+        .map(|step| ink.chart.point(DVec2::splat(f64::from(step) / 3000.0)).x)
+        .map(|x| ink.chart.pixel(DVec2::new(x, height(x))))
+        .collect();
+    for (pixel, shade) in ink.pixels() {
+        let near = &curve[(pixel.x * 3000.0) as usize..][..12_000];
+        // Only the rows that the curve comes near are worth measuring.
+        let distance = if (near[6000].y - pixel.y).abs() > 30.0 {
+            9.0
+        } else {
+            near.iter().map(|point| point.distance_squared(pixel)).fold(81.0, f64::min).sqrt()
+        };
+        assert!(
+            (shade - (0.5 * LINE + 0.5 - distance).clamp(0.0, 1.0)).abs() < 0.3,
+            "{shade} at {pixel}, {distance} away"
+        );
     }
 }
 

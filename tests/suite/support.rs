@@ -2,10 +2,10 @@ use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 use glam::{DAffine2, DVec2};
-use zeroset::analysis::{Chart, TIME_LIMIT};
+use zeroset::analysis::{Chart, Doubt, TIME_LIMIT};
 use zeroset::document::{Color, Document, View};
 use zeroset::export::{Export, Image, Options, Progress};
-use zeroset::render::{Canvas, Gpu, Picture, Sheet, Studio, Target};
+use zeroset::render::{Canvas, Compile, Gpu, Picture, Sheet, Studio, Target};
 use zeroset::scene::Scene;
 
 pub const LINE: f64 = 2.5;
@@ -56,6 +56,11 @@ pub fn picture(studio: &mut Studio, document: &Document) -> Picture {
 pub fn sized_picture(studio: &mut Studio, document: &Document, size: DVec2) -> Picture {
     let canvas = Canvas::new(Chart::new(document.view.fitted(size), document.axes.log(), size), size, 1.0);
     studio.finished(document, &read(document), canvas, Instant::now() + 10 * TIME_LIMIT)
+}
+
+/// What the last row would say of its picture.
+pub fn doubt(document: &Document) -> Option<Doubt> {
+    picture(&mut Studio::new(GPU.clone(), Compile::Never), document).rows.pop().unwrap().1.doubt
 }
 
 /// Premultiplied RGBA.
