@@ -11,6 +11,8 @@ const SAG: f32 = smooth::SAG as f32;
 const KNOT: f32 = 0.15;
 /// The ends of two arcs are certainly in the order in which they seem, if this far apart.
 const APART: f32 = 0.07;
+/// How far along an arc its meeting with another may be out, at worst.
+const OVERRUN: f32 = 0.3;
 
 /// The two or four zeros of a function on the sides of a square.
 pub struct Crossing {
@@ -42,7 +44,7 @@ impl Crossing {
     #[inline]
     pub fn arc(&self) -> Option<[Vec2; 3]> {
         let [from, to] = self.zeros[..] else { return None };
-        let gradient = Vec2::new(self.sample.y, self.sample.z);
+        let gradient = self.gradient();
         let steepness = gradient.length_squared();
         let step = gradient * (self.sample.x / steepness);
         // An S-bend passes through the chord's middle, but not along the chord.
@@ -73,18 +75,27 @@ impl Crossing {
         self.tilt.and(self.arc()).map(|[from, middle, to]| ([from, to], middle.distance(self.between)))
     }
 
-    /// The stretches of another function's chord on each side of this arc, and whether this function is negative there.
-    pub fn cut(&self, [from, to]: [Vec2; 2], sag: f32) -> Option<ArrayVec<([Vec2; 2], bool), 2>> {
+    /// The stretches of `other`'s chord on each side of this arc, and whether this function is negative there.
+    /// The flag says whether the two arcs may meet.
+    pub fn cut(&self, other: &Self, [from, to]: [Vec2; 2], sag: f32) -> Option<(ArrayVec<([Vec2; 2], bool), 2>, bool)> {
         let ([start, end], own_sag) = self.chord()?;
         let across = (end - start).perp().try_normalize()?;
-        let uphill = across * across.dot(Vec2::new(self.sample.y, self.sample.z)).signum();
+        let uphill = across * across.dot(self.gradient()).signum();
         let [a, b] = [from, to].map(|point| (point - start).dot(uphill));
-        let cut = from.lerp(to, a / (a - b));
+        let (cut, doubt) = (from.lerp(to, a / (a - b)), APART + sag + own_sag);
         let stretches: &[_] = if (a < 0.0) == (b < 0.0) {
             &[([from, to], a < 0.0)]
         } else {
             &[([from, cut], a < 0.0), ([cut, to], b < 0.0)]
         };
-        stretches.try_into().ok().filter(|_| a.abs().min(b.abs()) > APART + sag + own_sag)
+        let is_clear = a.abs().min(b.abs()) > doubt;
+        // Where arcs cross steeply, a doubt about their order moves the meeting very little.
+        let is_steep = || doubt < OVERRUN * uphill.perp_dot(other.gradient().normalize()).abs();
+        (is_clear || is_steep()).then_some((stretches.try_into().ok()?, stretches.len() > 1 || !is_clear))
+    }
+
+    #[inline]
+    fn gradient(&self) -> Vec2 {
+        Vec2::new(self.sample.y, self.sample.z)
     }
 }

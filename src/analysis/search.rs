@@ -10,8 +10,8 @@ use super::{Cell, Copies, Doubt, Piece, Probe, Setting, TILE, Term, Test, outlin
 use crate::math::{Break, Tape};
 use crate::scene::Signs;
 
-/// Two jumps that cross in a pixel make three functions to take apart.
-const MAX_BREAKS: usize = 3;
+/// Three jumps that meet in a pixel make seven functions to take apart.
+const MAX_BREAKS: usize = 7;
 
 /// Which parts of a shape a picture shows.
 #[derive(Clone, Copy)]
@@ -84,7 +84,7 @@ impl Search<'_> {
         }
         let plan = (cell.size() >= 1.0).then(|| Sweep::plan(term, cell)).flatten();
         let unit = plan.as_ref().map_or(0.0, |sweep| sweep.unit);
-        if unit < 1.0 && cell.size() > 1.0 && self.add_branches(term, test, cell) {
+        if unit < 1.0 && cell.size() >= 1.0 && self.add_branches(term, test, cell) {
             return true;
         }
         // Samples far closer than a pixel are too dear to take where a band will do.
@@ -121,10 +121,11 @@ impl Search<'_> {
             self.visit(&Term::Test(cleared), cell);
             return true;
         }
-        match test.by_branches(&branches).within(cell, self.setting) {
-            Term::Known(truth) => self.cover(cell, f64::from(truth)),
-            smooth if self.sweep(&smooth, term, cell) => {}
-            _ if is_plain_pole && cleared.probe.enclose(cell).may_oscillate(2.5) => {
+        // A single pixel is one that a sweep could not settle.
+        match (cell.size() > 1.0).then(|| test.by_branches(&branches).within(cell, self.setting)) {
+            Some(Term::Known(truth)) => self.cover(cell, f64::from(truth)),
+            Some(smooth) if self.sweep(&smooth, term, cell) => {}
+            _ if is_plain_pole && (cell.size() == 1.0 || cleared.probe.enclose(cell).may_oscillate(2.5)) => {
                 self.filled_by_samples(term, cell, |search| search.visit(&Term::Test(cleared), cell))
             }
             _ => return false,

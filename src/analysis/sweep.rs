@@ -242,21 +242,26 @@ impl<'a> Sweep<'a> {
                 knot.extend(crossing.pieces(self.care(size))?.into_iter().filter_map(|ends| piece(ends, only, state)));
             }
             _ if size == 1 => {
-                for own in state.open() {
+                let mut may_meet = false;
+                for own in state.open().filter(|&own| self.functions[own].test.outlined) {
                     let (ends, sag) = crossing(own)?.chord()?;
                     let mut stretches = ArrayVec::<_, MAX_TESTS>::from_iter([(ends, state)]);
                     while let Some((ends, state)) = stretches.pop() {
                         match state.open().find(|&other| other != own) {
                             _ if !state.is_open(own) => {}
                             None => knot.extend(piece(ends, own, state)),
-                            Some(other) => stretches.extend(crossing(other)?.cut(ends, sag)?.into_iter().map(
-                                |(ends, is_negative)| (ends, self.truth.narrowed(state.with_sign(other, is_negative))),
-                            )),
+                            Some(other) => {
+                                let (parts, meets) = crossing(other)?.cut(crossing(own)?, ends, sag)?;
+                                may_meet |= meets;
+                                stretches.extend(parts.into_iter().map(|(ends, is_negative)| {
+                                    (ends, self.truth.narrowed(state.with_sign(other, is_negative)))
+                                }))
+                            }
                         }
                     }
                 }
                 // Curves may have only their meeting point in common.
-                if knot.is_empty() && self.truth.may_hold_on_a_curve(state) {
+                if knot.is_empty() && may_meet && self.truth.may_hold_on_a_curve(state) {
                     return None;
                 }
             }

@@ -85,6 +85,7 @@ impl Tape {
             Op::Less | Op::AtMost | Op::Min => (0.0, [1.0, 0.0]),
             Op::Abs | Op::Sign | Op::Max | Op::Div | Op::Tan => (0.0, [-1.0, 1.0]),
             Op::Gamma if a.hi < 1.0 => (0.0, [-1.0, 1.0]),
+            Op::Atan2 if b.hi < 0.0 => (0.0, [-1.0, 1.0]),
             _ => return None,
         };
         let [guard, side, residue @ ..] = self.parts(index)? else { return None };
@@ -138,6 +139,7 @@ impl Tape {
                 Op::Tan => cleared(a.then(Op::Sin), a.then(Op::Cos), a.one())?,
                 // By reflection.
                 Op::Gamma => cleared(PI / (1.0 - a).then(Op::Gamma), (PI * a).then(Op::Sin), a.one())?,
+                Op::Atan2 => vec![a, with((a / b).then(Op::Atan) + PI * choice)?],
                 Op::Sign => vec![a, with(choice)?],
                 Op::Abs => vec![a, with(choice * a)?],
                 Op::Floor | Op::Round | Op::Ceil => vec![a - choice, with(choice)?],

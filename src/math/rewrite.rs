@@ -1,5 +1,7 @@
 //! Rewrites of the graph: substitution, solving for a variable, and splitting into factors.
 
+use std::f64::consts::{FRAC_PI_4, PI};
+
 use rustc_hash::FxHashMap;
 
 use super::{Id, Node, Op, Sym, Var};
@@ -73,7 +75,9 @@ impl<'g> Sym<'g> {
     pub fn is_wave_in(self, var: Var) -> bool {
         let turns_steadily = |sym: Sym<'_>| match sym.node() {
             Node::Apply(Op::Sin | Op::Cos | Op::Tan, [angle, _]) => {
-                sym.graph.sym(angle).slope(var).constant().is_some()
+                // The rate may still depend on a sum's counter.
+                let rate = sym.graph.sym(angle).slope(var);
+                !(0..Var::FIRST_BOUND.0).any(|other| rate.uses(Var(other)))
             }
             _ => false,
         };
@@ -110,9 +114,57 @@ impl<'g> Sym<'g> {
                 Node::Apply(Op::Pow, [a, b]) if is_positive(b) => pending.push(a),
                 Node::Apply(Op::Exp, _) => {}
                 _ if sym.constant().is_some_and(|n| n != 0.0) => {}
-                _ => factors.push(sym),
+                _ => factors.push(sym.as_wave().unwrap_or(sym)),
             }
         }
         factors
+    }
+
+    /// A wave with the same zeros, if this expression only touches zero at its crests, or reaches it as a sawtooth.
+    fn as_wave(self) -> Option<Self> {
+        let (inner, level) = self.without_numbers();
+        let Node::Apply(op, operands) = inner.node() else { return None };
+        let [a, b] = operands.map(|id| self.graph.sym(id));
+        let angle = match (op, a.node()) {
+            (Op::Sin, _) if level.abs() == 1.0 => a * 0.5 - level * FRAC_PI_4,
+            (Op::Cos, _) if level == 1.0 => a * 0.5,
+            (Op::Cos, _) if level == -1.0 => return Some((a * 0.5).then(Op::Cos)),
+            (Op::Abs | Op::Square, Node::Apply(wave @ (Op::Sin | Op::Cos), [angle, _])) if level == 1.0 => {
+                return Some(self.graph.sym(angle).then(if wave == Op::Sin { Op::Cos } else { Op::Sin }));
+            }
+            (Op::Mod, _) if (a / b).has_steps() => return None,
+            (Op::Mod, _) if level == 0.0 || (0.0..1.0).contains(&(level / b.constant()?)) => (a - level) / b * PI,
+            _ => return None,
+        };
+        Some(angle.then(Op::Sin))
+    }
+
+    /// What remains when arithmetic with numbers is undone, and the value of it that makes this expression zero.
+    fn without_numbers(self) -> (Self, f64) {
+        let (mut inner, mut level) = (self, 0.0);
+        while let Node::Apply(op, operands) = inner.node() {
+            let [a, b] = operands.map(|id| self.graph.sym(id));
+            (inner, level) = match (op, [a, b].map(|sym| sym.constant().filter(|n| n.is_normal()))) {
+                (Op::Neg, _) => (a, -level),
+                (Op::Add, [Some(n), _]) => (b, level - n),
+                (Op::Add, [_, Some(n)]) => (a, level - n),
+                (Op::Sub, [Some(n), _]) => (b, n - level),
+                (Op::Sub, [_, Some(n)]) => (a, level + n),
+                (Op::Mul, [Some(n), _]) => (b, level / n),
+                (Op::Mul, [_, Some(n)]) => (a, level / n),
+                (Op::Div, [_, Some(n)]) => (a, level * n),
+                _ => break,
+            };
+        }
+        (inner, level)
+    }
+
+    /// Whether it may hold a whole number across an area, where a remainder is exact and a wave is not.
+    fn has_steps(self) -> bool {
+        use Op::*;
+        self.graph.below(&[self.id], |_| 3).into_iter().any(|id| {
+            let node = self.graph.sym(id).node();
+            matches!(node, Node::Apply(Floor | Ceil | Round | Sign | Mod | Gcd | Less | AtMost, _) | Node::Loop(..))
+        })
     }
 }
