@@ -9,6 +9,9 @@ use super::{Cell, Enclosure, Probe, TILE, set_bits};
 /// A bit for each pixel of a cell, row by row. The rows and columns beyond its size are clear.
 pub type Pixels = [u32; TILE];
 
+/// The side of a tile with a ring of neighbours.
+pub const SIDE: usize = TILE + 2;
+
 /// The pixels that are set.
 pub fn each_pixel(pixels: Pixels, cell: Cell) -> impl Iterator<Item = Cell> {
     places(pixels).map(move |(x, y)| Cell::square(cell.min + DVec2::new(x as f64, y as f64), 1.0))
@@ -24,12 +27,16 @@ pub fn hatching(pixels: Pixels, cell: Cell) -> impl Iterator<Item = [DVec2; 2]> 
     starts.zip(ends).map(move |ends| [ends.0, ends.1].map(|(x, y)| cell.min + DVec2::new(x as f64, y as f64) + 0.5))
 }
 
+pub fn without(pixels: Pixels, others: Pixels) -> Pixels {
+    from_fn(|y| pixels[y] & !others[y])
+}
+
 pub fn all_pixels(cell: Cell) -> Pixels {
     let size = cell.size() as usize;
     from_fn(|y| if y < size { (1 << size) - 1 } else { 0 })
 }
 
-/// What samples prove about a cell in which the function is continuous and swings several times in a pixel.
+/// What samples prove about a cell with zeros in most of its pixels.
 pub struct Sampled {
     /// The pixels that hold a zero.
     pub proven: Pixels,
@@ -37,9 +44,30 @@ pub struct Sampled {
     pub surrounded: Pixels,
 }
 
+impl Sampled {
+    /// From a bit for each pixel that holds a zero, in the cell and in the ring around it.
+    pub fn new(rows: [u32; SIDE], cell: Cell) -> Self {
+        let (all, thrice) = (all_pixels(cell), |row: u32| row & row >> 1 & row >> 2);
+        Self {
+            proven: from_fn(|y| rows[y + 1] >> 1 & all[y]),
+            surrounded: from_fn(|y| thrice(rows[y] & rows[y + 1] & rows[y + 2]) & all[y]),
+        }
+    }
+}
+
+/// The pixels of a square with this `side` that are not set.
+pub fn missing(rows: [u32; SIDE], side: usize) -> Vec<(usize, usize)> {
+    places::<SIDE>(from_fn(|y| if y < side { !rows[y] & ((1 << side) - 1) } else { 0 })).collect()
+}
+
+/// Places in a unit square that no frequency matches.
+pub fn scattered(index: usize) -> DVec2 {
+    let shares = [0xC13F_A9A9u32, 0x91E1_0DA5].map(|step| step.wrapping_mul((index * index + 1) as u32));
+    glam::UVec2::from(shares).as_dvec2() / 2f64.powi(32)
+}
+
+/// For a function that is continuous, so that both signs in a pixel prove a zero.
 pub fn sampled(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Sampled {
-    /// With a ring of neighbours.
-    const SIDE: usize = TILE + 2;
     let (side, origin) = (cell.size() as usize + 2, cell.min - 1.0);
     let noise = enclosure.centre.width().min(1e-6 * enclosure.value.width());
     let signs_of = |value: f64| [value < -noise, value > noise];
@@ -68,14 +96,10 @@ pub fn sampled(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Sampled 
     }
 
     // Then ever more places off that lattice, which a frequency could match, while they go on proving pixels.
-    let scattered = |index: usize| {
-        let shares = [0xC13F_A9A9u32, 0x91E1_0DA5].map(|step| step.wrapping_mul((index * index + 1) as u32));
-        glam::UVec2::from(shares).as_dvec2() / 2f64.powi(32)
-    };
+    let both = |signs: &[[u32; 2]; SIDE]| signs.map(|[below, above]| below & above);
     let mut before = usize::MAX;
     for shift in 2..6 {
-        let unproven = |y: usize| if y < side { !(signs[y][0] & signs[y][1]) & ((1 << side) - 1) } else { 0 };
-        let open: Vec<(usize, usize)> = places::<SIDE>(from_fn(unproven)).collect();
+        let open = missing(both(&signs), side);
         if open.len() > std::mem::replace(&mut before, open.len()) / 4 * 3 {
             break;
         }
@@ -88,12 +112,7 @@ pub fn sampled(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure) -> Sampled 
             signs[y].iter_mut().zip(signs_of(value)).for_each(|(row, sign)| *row |= u32::from(sign) << x);
         });
     }
-    let (both, all) = (|y: usize| signs[y][0] & signs[y][1], all_pixels(cell));
-    let thrice = |row: u32| row & row >> 1 & row >> 2;
-    Sampled {
-        proven: from_fn(|y| both(y + 1) >> 1 & all[y]),
-        surrounded: from_fn(|y| thrice(both(y) & both(y + 1) & both(y + 2)) & all[y]),
-    }
+    Sampled::new(both(&signs), cell)
 }
 
 /// The share of a cell's pixels that are set.

@@ -28,6 +28,7 @@ mod survey;
 mod sweep;
 mod swing;
 mod term;
+mod thicket;
 mod truth;
 
 use glam::DVec2;

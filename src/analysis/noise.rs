@@ -32,8 +32,13 @@ impl Blur {
 }
 
 /// The chords, and across each stretch of noise another one, if that agrees with all that is known there.
-/// `up` is the axis of a graph's values. Noise must be within an `instant` of a chord for that to account for it.
-pub fn bridged(parts: Vec<Vec<Event>>, up: Option<usize>, instant: f64, effort: &Effort) -> Vec<[Sample; 2]> {
+/// `up` is the axis of a graph's values. Samples count as neighbours if their `place`s differ by less than 1.
+pub fn bridged(
+    parts: Vec<Vec<Event>>,
+    up: Option<usize>,
+    place: impl Fn(Sample) -> f64,
+    effort: &Effort,
+) -> Vec<[Sample; 2]> {
     let mut chords = Vec::<[Sample; 2]>::with_capacity(parts.iter().map(Vec::len).sum());
     let (mut noise, mut dropped) = (Vec::new(), Vec::new());
     let mut keep_the_best = |noise: &mut Vec<Blur>, chords: &mut Vec<[Sample; 2]>| {
@@ -57,17 +62,24 @@ pub fn bridged(parts: Vec<Vec<Event>>, up: Option<usize>, instant: f64, effort: 
         }
     }
     keep_the_best(&mut noise, &mut chords);
-    // A point that may well lie on ink that is drawn is no loss.
-    let is_drawn = |(blur, index): &(Blur, usize)| {
-        let may_hold = |&[a, b]: &[Sample; 2]| {
-            Interval::new(a.t, b.t).widened(instant).contains(blur.sample.t) && blur.meets([a.pixel, b.pixel], 1.0)
-        };
-        chords[*index..].iter().take(NEIGHBOURS).chain(chords[..*index].iter().rev().take(NEIGHBOURS)).any(may_hold)
-    };
-    if !dropped.iter().all(is_drawn) {
+    if !(0..dropped.len()).all(|index| is_harmless(&dropped, index, &chords, &place)) {
         effort.note(Doubt::Precision);
     }
     chords
+}
+
+/// Whether a dropped point may well lie on ink that is drawn, or is a lone hole in a stretch that is out of sight.
+/// Each comes with the index of the chord after it.
+fn is_harmless(dropped: &[(Blur, usize)], index: usize, chords: &[[Sample; 2]], place: impl Fn(Sample) -> f64) -> bool {
+    let ((blur, next), here) = (&dropped[index], place(dropped[index].0.sample));
+    let around = chords[*next..].iter().take(NEIGHBOURS).chain(chords[..*next].iter().rev().take(NEIGHBOURS));
+    let mut near =
+        around.filter(|[a, b]| Interval::between(place(*a), place(*b)).widened(1.0).contains(here)).peekable();
+    if near.peek().is_some() {
+        return near.any(|[a, b]| blur.meets([a.pixel, b.pixel], 1.0));
+    }
+    let mut gaps = dropped[index..].iter().map(|(later, _)| (place(later.sample) - here).abs());
+    gaps.find(|&gap| gap > 0.1).is_none_or(|gap| gap > 1.0)
 }
 
 fn fits([from, to]: [Sample; 2], noise: &[Blur], up: Option<usize>) -> bool {

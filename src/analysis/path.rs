@@ -34,8 +34,10 @@ pub fn follow_strip(path: &Path, chart: &Chart, strip: Cell, share: f64, effort:
 
 fn bridged(parts: Vec<Vec<Event>>, path: &Path, effort: &Effort) -> Vec<[Sample; 2]> {
     match path.kind {
-        PathKind::Graph(axis) => noise::bridged(parts, Some(1 - axis), f64::INFINITY, effort),
-        PathKind::Parametric => noise::bridged(parts, None, 4.0 * INSTANT * (path.range[1] - path.range[0]), effort),
+        PathKind::Graph(axis) => noise::bridged(parts, Some(1 - axis), |sample| sample.pixel[axis], effort),
+        PathKind::Parametric => {
+            noise::bridged(parts, None, |sample| sample.t / (4.0 * INSTANT * (path.range[1] - path.range[0])), effort)
+        }
     }
 }
 

@@ -2,11 +2,11 @@
 
 use glam::DVec2;
 
-use super::band::{self, Pixels, Sampled};
+use super::band::{self, Pixels, Sampled, without};
 use super::coverage::{Coverage, Fill};
 use super::smooth::{self, Arc};
 use super::sweep::{Content, Sweep};
-use super::{Cell, Copies, Doubt, Piece, Probe, Setting, TILE, Term, Test, outline, swing};
+use super::{Cell, Copies, Doubt, Piece, Probe, Setting, TILE, Term, Test, outline, swing, thicket};
 use crate::math::{Break, Tape};
 use crate::scene::Signs;
 
@@ -63,6 +63,7 @@ impl Search<'_> {
             Term::Copies(copies) if cell.size() == TILE as f64 && self.stamp(copies, cell) => {}
             Term::Test(test) if self.settle(term, test, cell) => {}
             Term::Logic(..) if cell.size() > 1.0 && self.sweep(term, term, cell) => {}
+            _ if cell.size() >= 8.0 && self.add_thicket(term, cell) => {}
             _ if cell.size() > 1.0 => cell.quarters().into_iter().for_each(|quarter| self.visit(term, quarter)),
             _ if self.add_breaks(term, cell, MAX_BREAKS) => {}
             _ => {
@@ -117,8 +118,13 @@ impl Search<'_> {
         let Some(branches) = test.probe.tape.branches(test.probe.chart.region(around)) else { return false };
         let cleared = Test { probe: Probe { tape: &branches.above, ..test.probe }, ..*test };
         let is_plain_pole = matches!(branches.kind, Break::Pole { may_cancel: false });
-        if is_plain_pole && test.holds == Signs::ZERO {
-            self.visit(&Term::Test(cleared), cell);
+        if is_plain_pole && (self.wanted.outline || test.holds == Signs::ZERO) {
+            // The outline may hug the pole, but is just the cleared function's. Only a fill needs the pole itself.
+            let fill = self.wanted.fill && test.holds != Signs::ZERO;
+            self.only(Wanted { fill: self.wanted.fill && !fill, ..self.wanted }, |search| {
+                search.visit(&Term::Test(cleared), cell)
+            });
+            self.only(Wanted { outline: false, fill }, |search| search.examine(term, cell));
             return true;
         }
         // A single pixel is one that a sweep could not settle.
@@ -126,7 +132,7 @@ impl Search<'_> {
             Some(Term::Known(truth)) => self.cover(cell, f64::from(truth)),
             Some(smooth) if self.sweep(&smooth, term, cell) => {}
             _ if is_plain_pole && (cell.size() == 1.0 || cleared.probe.enclose(cell).may_oscillate(2.5)) => {
-                self.filled_by_samples(term, cell, |search| search.visit(&Term::Test(cleared), cell))
+                self.cover_by_samples(term, band::all_pixels(cell), cell)
             }
             _ => return false,
         }
@@ -174,20 +180,25 @@ impl Search<'_> {
                         search.fill.cover(square, swept.coverage(square));
                     }
                 }
+                Content::Unsure if !search.wanted.outline => search.cover(square, term.coverage(square)),
                 Content::Unsure => search.visit(term, square),
             })
         };
-        if sweep.unit < 1.0 { self.filled_by_samples(swept, cell, run) } else { run(self) }
+        if sweep.unit < 1.0 {
+            self.cover_by_samples(swept, band::all_pixels(cell), cell);
+            self.only(Wanted { fill: false, ..self.wanted }, run)
+        } else {
+            run(self)
+        }
     }
 
-    /// For a `search` that is good for the outline alone.
-    fn filled_by_samples(&mut self, term: &Term<'_>, cell: Cell, search: impl FnOnce(&mut Self)) {
-        self.cover_by_samples(term, band::all_pixels(cell), cell);
-        if self.wanted.outline {
-            let fill = std::mem::replace(&mut self.wanted.fill, false);
+    /// Lets a `search` find just some parts of the picture.
+    fn only(&mut self, parts: Wanted, search: impl FnOnce(&mut Self)) {
+        let all = std::mem::replace(&mut self.wanted, parts);
+        if parts.outline || parts.fill {
             search(self);
-            self.wanted.fill = fill;
         }
+        self.wanted = all;
     }
 
     fn add_envelope(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
@@ -207,7 +218,6 @@ impl Search<'_> {
         if band::share(surrounded, cell) < 0.6 && (can_sweep || cell.size() > 4.0 || band::share(proven, cell) < 0.3) {
             return false;
         }
-        let without = |pixels: Pixels, others: Pixels| std::array::from_fn(|y| pixels[y] & !others[y]);
         let mut solid = surrounded;
         // The edge of the band is placed more exactly, where that can be done.
         for pixel in band::each_pixel(without(proven, surrounded), cell) {
@@ -219,6 +229,18 @@ impl Search<'_> {
         self.add_band(test, band::hatching(solid, cell));
         self.cover_by_samples(term, solid, cell);
         band::each_pixel(without(band::all_pixels(cell), proven), cell).for_each(|pixel| self.visit(term, pixel));
+        true
+    }
+
+    fn add_thicket(&mut self, term: &Term<'_>, cell: Cell) -> bool {
+        let is_continuous = matches!(term, Term::Test(test) if test.enclosure.value.is_unbroken());
+        let sampled = (self.wanted.outline && !is_continuous).then(|| thicket::sampled(term, cell)).flatten();
+        let Some(Sampled { surrounded, .. }) = sampled.filter(|found| band::share(found.surrounded, cell) > 0.4) else {
+            return false;
+        };
+        self.pieces.extend(band::hatching(surrounded, cell).map(|ends| Piece { ends, dashed: false }));
+        self.cover_by_samples(term, surrounded, cell);
+        band::each_pixel(without(band::all_pixels(cell), surrounded), cell).for_each(|pixel| self.visit(term, pixel));
         true
     }
 

@@ -59,8 +59,12 @@ pub fn gamma(a: f64) -> f64 {
 /// By recurrence up to where the asymptotic series is exact in f64.
 pub fn polygamma(mut x: f64, order: f64) -> f64 {
     const BERNOULLI: [f64; 7] = [1. / 6., -1. / 30., 1. / 42., -1. / 30., 5. / 66., -691. / 2730., 7. / 6.];
-    if !(x > -1e3 && (0.0..100.0).contains(&order)) || (x <= 0.0 && x.fract() == 0.0) {
+    if !(x > f64::MIN && (0.0..100.0).contains(&order)) || (x <= 0.0 && x.fract() == 0.0) {
         return f64::NAN;
+    } else if x < -20.0 {
+        // The cotangent in the reflection formula has period 1, so it can be had from near the origin.
+        let (near, sign) = (x - x.floor(), if order % 2.0 == 0.0 { 1.0 } else { -1.0 });
+        return polygamma(near, order) + sign * (polygamma(1.0 - x, order) - polygamma(1.0 - near, order));
     }
     let n = order as i32;
     let mut sum = 0.0;

@@ -248,7 +248,9 @@ fn logarithmic_axes_straighten_powers() {
 fn holes_and_jumps_leave_no_doubt() {
     let rows = "y=(1-cos(x))/x^2 y=(x-sin(x))/x^3 y=x/(e^x-1) y=sin(5x)^2/sin(x)^2 y=|x|/x y=atan(tan(x)) y=(1+1/x)^x r=θ/sin(θ)";
     for row in rows.split(' ') {
-        assert_eq!(doubt(&document(row, View::default(), false)), None, "{row}");
+        for view in [View::default(), around(0.0, -90.0, 20.0)] {
+            assert_eq!(doubt(&document(row, view, false)), None, "{row} in {view:?}");
+        }
     }
     assert_eq!(doubt(&document("y=(1-cos x)/x^2", around(0.0, 0.5, 1e-9), false)), Some(Doubt::Precision));
 }
