@@ -14,6 +14,7 @@ mod features;
 mod fit;
 mod flow;
 mod follower;
+mod judge;
 mod noise;
 mod outline;
 mod patch;

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::{Cell, Chart};
-use crate::math::{Interval, Tape, Taylor};
+use crate::math::{Interval, Tape, Taylor, root_between};
 use crate::scene::{Region, Signs};
 
 #[derive(Clone, Copy)]
@@ -181,6 +181,14 @@ impl Probe<'_> {
             value.is_partial() || self.bracket(pixel).magnitude() <= ceiling.fold(1e-290, f64::max)
         };
         value.contains(0.0) && !value.jumps() && !value.is_lost() && value.is_bounded() && is_dip()
+    }
+
+    /// The first change of sign that ever longer steps from `start` show, up to `reach`.
+    pub fn zero_along(&self, start: DVec2, reach: DVec2) -> Option<DVec2> {
+        let (at, first) = (|share: f64| self.value(start + share * reach), self.value(start));
+        let mut steps = (0..=6).rev().map(|halvings| 0.5f64.powi(halvings)).map(|share| (share, at(share)));
+        let beyond = steps.find(|(_, value)| value.signum() == -first.signum())?;
+        Some(start + reach * root_between((0.0, first), beyond, 1e-10, at))
     }
 
     /// The nearest zero by Newton's method, if one is within `reach` pixels.

@@ -15,7 +15,7 @@ use crate::scene::Signs;
 const FINEST_END: f64 = 0.13;
 
 /// A pixel with this many pieces is full of ink, and is split no finer.
-const ENOUGH_FINDS: usize = 4;
+pub const ENOUGH_FINDS: usize = 4;
 
 /// A short piece of a zero set, or a point.
 #[derive(Clone, Copy, Debug)]
@@ -56,10 +56,10 @@ impl Hunt<'_> {
 
     fn cell(&mut self, cell: Cell, enclosure: &Enclosure) {
         let is_done = (cell.size() < 0.5 && self.finds.len() >= ENOUGH_FINDS) || self.effort.is_spent();
-        let add =
-            |arc: &smooth::Arc<'_>| self.finds.extend(arc.pieces().map(|ends| Find { ends, sides: Signs::CROSSING }));
-        if is_done || !enclosure.value.contains(0.0) || smooth::trace(self.probe, cell, enclosure, add).is_some() {
+        if is_done || !enclosure.value.contains(0.0) {
             return;
+        } else if let Some(pieces) = self.arc(cell, enclosure) {
+            return self.finds.extend(pieces.into_iter().map(|ends| Find { ends, sides: Signs::CROSSING }));
         }
         let (zeros, changes_sign) = self.on_sides(cell, enclosure);
         match zeros[..] {
@@ -92,6 +92,17 @@ impl Hunt<'_> {
                 self.finds.extend(zeros.iter().map(|zero| Find { ends: [zero.place, hub], sides: zero.sides }));
             }
         }
+    }
+
+    /// The pieces in a cell that is proven to hold at most one arc.
+    fn arc(&self, cell: Cell, enclosure: &Enclosure) -> Option<Vec<[DVec2; 2]>> {
+        let inside = |arc: &smooth::Arc<'_>| {
+            arc.pieces().filter_map(|[from, to]| cell.grown(0.01 * cell.size()).clip(from, to)).collect()
+        };
+        // An arc that runs along a side, as an axis often does, is clear of the sides of a wider cell.
+        let wider = cell.grown(0.2 * cell.size());
+        let around = || smooth::trace(self.probe, wider, &self.probe.enclose(wider), inside);
+        smooth::trace(self.probe, cell, enclosure, inside).or_else(|| (enclosure.least_slope() > 0.0).then(around)?)
     }
 
     fn quarters(&mut self, cell: Cell) {
@@ -305,8 +316,8 @@ impl Hunt<'_> {
         quarters.into_iter().filter(|(_, inner)| inner.value.contains(0.0)).find_map(|(quarter, inner)| {
             let shrinks = overshoot(inner.value) > 0.0 && overshoot(inner.value) < 0.6 * overshoot(value);
             let patience = patience.checked_sub(usize::from(shrinks))?;
-            match smooth::trace(self.probe, quarter, &inner, |arc| arc.points.first().copied()) {
-                Some(place) => place.map(|place| Zero { place, sides: Signs::CROSSING }),
+            match self.arc(quarter, &inner) {
+                Some(pieces) => pieces.first().map(|&[place, _]| Zero { place, sides: Signs::CROSSING }),
                 None => self.spend().then(|| self.descend(quarter, &inner, patience))?,
             }
         })

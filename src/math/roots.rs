@@ -83,7 +83,7 @@ pub fn split(a: f64, b: f64) -> Option<f64> {
     let (low, high) = (a.min(b), a.max(b));
     if (low == 0.0 || high == 0.0) && high - low < 1e-18 {
         // There are as many f64 values below 1e-18 as above it.
-        return Some((low + high) / 65536.0).filter(|middle| middle.is_normal());
+        return Some((low + high) / 4_294_967_296.0).filter(|middle| middle.is_normal());
     }
     let unit = f64::from_bits((high - low).to_bits() & f64::INFINITY.to_bits());
     let candidates = [2.0, 1.0, 0.5].map(|scale| ((0.5 * low + 0.5 * high) / (unit * scale)).round() * (unit * scale));

@@ -108,6 +108,35 @@ fn batches_agree_with_single_points() {
 }
 
 #[test]
+fn unrolled_loops_agree_with_rolled_ones() {
+    let graph = Graph::default();
+    let [x, y, n, k] = [Var::X, Var::Y, Var::FIRST_BOUND, Var(6)].map(|var| graph.var(var));
+    let over = |body, fold, counter, last| Sym::fold(body, fold, counter, x.number(0.6), last);
+    let inner = over(x * k + y / n, Fold::Product, Var(6), n);
+    for (body, last) in [((n * x).then(Op::Sin) / n.then(Op::Gamma) * y, 9.4), (inner, 4.0), (x * n, -3.0)] {
+        let tape = Tape::of_plane(over(body, Fold::Sum, Var::FIRST_BOUND, x.number(last)));
+        assert!(!tape.unrolled().has_loops() && tape.unrolled().rolled().steps == tape.steps);
+        let [a, b] = [&tape, tape.unrolled()].map(|tape| tape.dual([0.3, -1.7]));
+        let gaps = [a.value - b.value, a.slopes[0] - b.slopes[0], a.slopes[1] - b.slopes[1]];
+        assert!(gaps.iter().all(|gap| gap.abs() < 1e-12), "{a:?} and {b:?}");
+    }
+    // Too many terms, and terms that overflow or underflow.
+    for (body, last) in [(x * n, 5000.0), (x * (n * 99.0).then(Op::Exp), 9.0), (x * (n * -99.0).then(Op::Exp), 9.0)] {
+        assert!(Tape::of_plane(over(body, Fold::Sum, Var::FIRST_BOUND, x.number(last))).unrolled().has_loops());
+    }
+}
+
+#[test]
+fn polygamma_keeps_its_recurrence_far_below_zero() {
+    for (x, order, step) in
+        [(-20.3f64, 0.0, 1.0 / -20.3), (-20.75, 1.0, -1.0 / 20.75f64.powi(2)), (-4000.5, 0.0, -1.0 / 4000.5)]
+    {
+        let gap = Op::Polygamma.value(x + 1.0, order) - Op::Polygamma.value(x, order);
+        assert!((gap - step).abs() < 1e-12, "{gap} for {step} at {x}");
+    }
+}
+
+#[test]
 fn taylor_bounds_hold_for_finite_differences() {
     const STEP: f64 = 0.02;
     let (mut rng, graph) = (fastrand::Rng::with_seed(7), Graph::default());

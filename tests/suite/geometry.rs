@@ -113,6 +113,7 @@ cases! { check_curve, false;
     fourth_power_multiplied_out: "x^4-4x^3y+6x^2y^2-4xy^3+y^4=0" => "t, t, -12, 12";
     touching_rings: "cos(hypot(x,y))=-1" => "(2*k+1)*pi*cos(t), (2*k+1)*pi*sin(t), 0, 7";
     touching_along_pixel_edges: "1-cos(y)=0*x" => "t, 2*k*pi, -12, 12";
+    crossing_along_pixel_edges: "sin(pi x/2)(y+0.5)=1e-30" => "2*k, t, -9, 9 | t, -0.5, -12, 12";
     touching_at_a_kink: "max(x-2y,2y-x)=0" => "2*t, t, -9, 9";
     saturation_is_not_a_zero: "tanh(9x)+0y^2=1" => "";
     underflow_is_not_a_zero: "exp(-9x^2)+exp(-99y^2)=0" in around(0.0, 0.0, 60.0) => "";
@@ -129,6 +130,15 @@ cases! { check_curve, false;
     families_that_cross_at_small_angles: "sin(x^2+y^2/2)=sin(x^2/2+y^2)" in around(0.0, 0.0, 8.0) => "((2*k+25)*pi/1.5)^0.5*cos(t), ((2*k+25)*pi/1.5)^0.5*sin(t), 0, 7 | t, (t^2+4*pi*abs(k))^0.5, -5, 5 | t, -(t^2+4*pi*abs(k))^0.5, -5, 5 | (t^2+4*pi*abs(k))^0.5, t, -5, 5 | -(t^2+4*pi*abs(k))^0.5, t, -5, 5";
     rings_between_poles: "tan(x^2+y^2)=1" in around(0.0, 0.0, 12.0) => "((k+12.25)*pi)^0.5*cos(t), ((k+12.25)*pi)^0.5*sin(t), 0, 7";
     band_of_poles: "tan(200x+30y^2)=x" => "t, 9*sin(90*t), -12, 12";
+    band_of_jumps: "mod(200x+70y,1)=0.5+y/40" => "t, 9*sin(90*t), -12, 12";
+    band_of_logic: "(sin(300x+170y)<=0 xor cos(410y)<=0) and x^2+y^2<=25" => "(2.5+2.5*sin(701*t))*cos(t), (2.5+2.5*sin(701*t))*sin(t), 0, 2*pi";
+    dense_jumps_across_zero_are_no_band: "mod(200x,1)+9floor(fract(200x)+0.5)=5+y/9 {|x|<0.5}" => "";
+    dense_zeros_that_logic_hides_are_no_band: "sin(300x+y)=0 and sin(300x+y+0.3)>0.5 and |x|<0.5" => "";
+    logic_keeps_one_side_of_a_sliver: "(x-y/3)^2+0y=2.5e-5 and 3x>y+0.01" => "t/3+0.005, t, -9, 9";
+    logic_hides_both_sides_of_a_sliver: "(x-y/3)^2+0y=1e-4 and (3x-y)^2<4e-4" => "";
+    logic_hides_zeros_that_crowd_in_a_pixel: "sin(9xy)=0.45 and sin(9xy+0.3)>=0.85 and x>7 and y>5" => "";
+    curve_chopped_by_a_fast_wave: "x^2+y^2=25 and sin(170x+290y)>=0.3 and |y|<=2" => "5*cos(t), 5*sin(t), -0.4115, 0.4115 | -5*cos(t), 5*sin(t), -0.4115, 0.4115";
+    logic_keeps_one_side_of_each_kink: "|sin(12x)|=0.39+0y and |sin(12x+0.3)|>=0.49 and |x|<3.2" in around(0.0, 0.0, 64.0) => "(asin(0.39)+k*pi)/12, t, -30, 30";
     cancelled_poles_are_no_solutions: "cos(9x+y)tan(9x+y)=2" => "";
     curves_hugging_the_poles_of_gamma: "gamma(x+y/9)=1e9 {x+y/9<0.5}" => "-abs(k)-t/9, t, -9, 9";
     rings_between_jumps: "mod(x^2+y^2,3)=0.2" in around(0.0, 0.0, 12.0) => "(3*k+36.2)^0.5*cos(t), (3*k+36.2)^0.5*sin(t), 0, 7";
@@ -253,6 +263,13 @@ fn holes_and_jumps_leave_no_doubt() {
         }
     }
     assert_eq!(doubt(&document("y=(1-cos x)/x^2", around(0.0, 0.5, 1e-9), false)), Some(Doubt::Precision));
+}
+
+#[test]
+fn curves_along_the_edges_of_pixels_leave_no_doubt() {
+    for row in ["sin(pi x)cos(y)<0", "sin(pi x)y=1e-30", "gamma(x)=gamma(y)"] {
+        assert_eq!(doubt(&document(row, View::default(), false)), None, "{row}");
+    }
 }
 
 #[test]
