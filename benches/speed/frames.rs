@@ -85,6 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     println!(
         "kind\tscene\tzeroset_ms\tclassic_ms\tfidget_jit_ms\tfidget_wgpu_ms\tzeroset_read_ms\tfidget_wgpu_read_ms\tzeroset_cpu_ms"
     );
+    let mut results = Vec::new();
     for Case { kind, name, document } in cases {
         let scene = Scene::of(&document);
         if let Some(error) = scene.rows.iter().find_map(|row| row.error.as_ref()) {
@@ -132,11 +133,15 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
             let shader = FullScreen::new(&gpu, &source);
             timed(frames, &mut |chart| shader.draw(&gpu, &target, chart))
         });
+        results.push((kind, name, scene, [own, own_read, median(searches.into_iter())], classic));
+    }
+    // Fidget comes last, since the card slows down while its JIT leaves it idle.
+    for (kind, name, scene, [own, own_read, search], classic) in results {
         let program = arguments.fidget.as_ref().filter(|_| kind != "large" && kind != "pattern");
         let [jit, on_gpu, read] = program
             .and_then(|program| peers::fidget(program, &scene, pixels, arguments.frames))
             .map_or([None; 3], |times| times.map(Some));
-        let cells = [Some(own), classic, jit, on_gpu, Some(own_read), read, Some(median(searches.into_iter()))];
+        let cells = [Some(own), classic, jit, on_gpu, Some(own_read), read, Some(search)];
         println!(
             "{kind}\t{name}\t{}",
             cells.map(|time| time.map_or("-".into(), |time| format!("{time:.2}"))).join("\t")

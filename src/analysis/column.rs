@@ -10,6 +10,9 @@ use crate::math::{Interval, split};
 pub const COLUMN: f64 = 0.25;
 /// How far a crest may be above the height that is drawn.
 const SHORTFALL: f64 = 0.15;
+/// The work that a column may take to find its crests, and to close in on its breaks.
+const SPLITS: usize = 80;
+const SPANS: usize = 600;
 
 /// The state of the search in a column where the path breaks.
 pub struct Column {
@@ -39,14 +42,14 @@ impl Follower<'_> {
         }
         let Some(column) = &self.column else {
             let covered = Interval::UNDEFINED.with_bounds(f64::INFINITY, f64::NEG_INFINITY);
-            self.column = Some(Column { up, covered, work_left: 600 * self.effort.level });
+            self.column = Some(Column { up, covered, work_left: SPANS * self.effort.level });
             self.narrow_span(ends, bounds, up);
             return self.column = None;
         };
         let (heights, covered) = (bounds.place[up].narrowed(self.visible(up)), column.covered.widened(SAG));
-        // Closing in on a break is too slow with sums and integrals, once the curve is out of sight.
-        let has_left = self.is_sum
-            && bounds.place[1 - up].width() < 1e-6
+        // Closing in on a break is too slow with integrals and long sums, once the curve is out of sight.
+        let has_left = self.tapes[up].has_loops()
+            && self.share(ends) < 1e-8
             && !ends.iter().any(|end| self.window.contains(end.pixel));
         if column.work_left == 0 {
             self.effort.note(Doubt::Detail);
@@ -58,7 +61,7 @@ impl Follower<'_> {
 
     /// Draws every height that a continuous path reaches, to within `tolerance`.
     fn heights_between(&mut self, ends: [Sample; 2], bounds: &Bounds, up: usize, tolerance: f64) {
-        if !ends.into_iter().all(|end| self.is_trusted(end)) {
+        if !ends.into_iter().all(|end| self.accept(end)) {
             return;
         } else if self.is_at_rest(ends) {
             return self.chord(ends);
@@ -70,10 +73,11 @@ impl Follower<'_> {
         };
         // Slopes double the cost of a sum, and say nothing while its last terms swing many times in a span.
         let speed = bounds.travel[up].magnitude() / (ends[1].t - ends[0].t);
-        let are_slopes_useful = |length: f64, range: Interval| !self.is_sum || speed * length < 8.0 * range.width();
-        // Where intervals merely overestimate, they shrink with the span, and the trail is dropped.
+        let are_slopes_useful = |length: f64, range: Interval| !self.has_loops || speed * length < 8.0 * range.width();
+        // Where intervals merely overestimate, they shrink alike in both halves. After a few such steps a trail is dropped.
         let mut open = vec![(ends, bounds.place[up], 2 * self.effort.level.ilog2() + 3)];
-        for _ in 0..80 * self.effort.level {
+        let mut work_left = (SPLITS * self.effort.level) as f64;
+        while work_left > 0.0 {
             open.retain(|(_, range, _)| excess(*range, extremes) > tolerance);
             let Some(best) =
                 (0..open.len()).max_by(|&i, &j| excess(open[i].1, extremes).total_cmp(&excess(open[j].1, extremes)))
@@ -86,15 +90,18 @@ impl Follower<'_> {
             if side == 1 || middle.pixel[up] < extremes[0].pixel[up] {
                 extremes[side] = middle;
             }
-            for half in [[a, middle], [middle, b]] {
-                let inner = self.bounds(half, are_slopes_useful(half[1].t - half[0].t, range));
-                let patience = |inner: Interval| {
-                    patience.checked_sub(u32::from(
-                        inner.width() < 0.6 * range.width()
-                            && excess(inner, extremes) < 0.6 * excess(range, extremes).max(inner.width()),
-                    ))
-                };
-                open.extend(inner.and_then(|inner| Some((half, inner.place[up], patience(inner.place[up])?))));
+            let halves = [[a, middle], [middle, b]];
+            let inner =
+                halves.map(|half| Some(self.bounds(half, are_slopes_useful(half[1].t - half[0].t, range))?.place[up]));
+            // A trail that does not fork may lead to a peak far narrower than the column, and is cheap to follow.
+            let widths = inner.map(|inner| inner.map_or(0.0, Interval::width));
+            let leads = [0, 1].map(|half| widths[half] > 4.0 * widths[1 - half]);
+            work_left -= if leads == [false; 2] { 1.0 } else { 1.0 / 16.0 };
+            for (half, inner) in (0..2).filter_map(|half| Some((half, inner[half]?))) {
+                let shrinks = inner.width() < 0.6 * range.width()
+                    && excess(inner, extremes) < 0.6 * excess(range, extremes).max(inner.width());
+                let patience = patience.checked_sub(u32::from(shrinks && !leads[half]));
+                open.extend(patience.map(|patience| (halves[half], inner, patience)));
             }
         }
         // Beside a hole, intervals claim heights of which no sample shows any sign.

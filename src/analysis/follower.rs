@@ -28,7 +28,8 @@ pub struct Bounds {
 pub struct Follower<'a> {
     path: &'a Path,
     pub tapes: [&'a Tape; 2],
-    pub is_sum: bool,
+    /// As it was typed, even if the tapes are unrolled.
+    pub has_loops: bool,
     pub chart: &'a Chart,
     pub window: Cell,
     /// Of the whole range of the parameter that is followed.
@@ -48,8 +49,8 @@ impl<'a> Follower<'a> {
         event_limit: usize,
         effort: &'a Effort,
     ) -> Self {
-        let (tapes, is_sum) = (path.tapes(), path.coordinates.iter().any(Tape::has_loops));
-        Self { path, tapes, is_sum, chart, window, length, effort, events: Vec::new(), event_limit, column: None }
+        let (tapes, has_loops) = (path.tapes(), path.coordinates.iter().any(Tape::has_loops));
+        Self { path, tapes, has_loops, chart, window, length, effort, events: Vec::new(), event_limit, column: None }
     }
 
     pub fn follow(mut self, from: f64, to: f64) -> Vec<Event> {
@@ -105,8 +106,8 @@ impl<'a> Follower<'a> {
         (!(0..2).all(is_sharp) && !place.iter().any(|range| range.is_empty())).then_some(Blur { sample, place })
     }
 
-    /// Whether a sample exists and is sharp. One that is blurred is recorded as noise.
-    pub fn is_trusted(&mut self, sample: Sample) -> bool {
+    /// Fails if a sample does not exist, or is blurred. Then it is recorded as noise.
+    pub fn accept(&mut self, sample: Sample) -> bool {
         !sample.pixel.is_nan() && self.blur(sample).map(|blur| self.events.push(Event::Noise(blur.into()))).is_none()
     }
 
@@ -115,7 +116,7 @@ impl<'a> Follower<'a> {
             let is_here =
                 |event: &Event| matches!(event, Event::Chord([_, last]) if last.pixel.distance(end.pixel) < SAG);
             let is_repeat = self.column.is_some() && self.events.iter().rev().take(8).any(is_here);
-            if self.window.contains(end.pixel) && !is_repeat && self.is_trusted(end) {
+            if self.window.contains(end.pixel) && !is_repeat && self.accept(end) {
                 self.chord([end; 2]);
             }
         }
@@ -128,39 +129,48 @@ impl<'a> Follower<'a> {
         // Intervals settle a simple formula's span most quickly. For a sum they cost as much as the spline.
         let has_ends = ends.iter().all(|end| !end.pixel.is_nan());
         let may_be_smooth = self.column.is_none() && has_ends;
-        if may_be_smooth && self.is_sum && self.draw_spline(ends) {
+        if may_be_smooth && self.has_loops && self.draw_spline(ends) {
             return;
         }
         self.column.iter_mut().for_each(Column::spend);
         let Some(bounds) = self.bounds(ends, true) else { return };
         let is_joined = has_ends && bounds.place.iter().all(|range| range.is_unbroken());
-        if may_be_smooth && is_joined && is_straight(ends, &bounds) {
-            self.chord(ends)
-        } else if may_be_smooth && is_joined && !self.is_sum && self.draw_spline(ends) {
-        } else if let Some(up) = self.column.as_ref().map(|column| column.up).or_else(|| self.upright(&bounds)) {
-            self.narrow_span(ends, &bounds, up)
-        } else {
-            let is_joined = is_joined || (has_ends && (0..2).all(|axis| self.highest_jump(ends, &bounds, axis) < SAG));
-            self.halve(ends, &bounds, is_joined)
+        if may_be_smooth && is_joined {
+            if is_straight(ends, &bounds) {
+                return self.chord(ends);
+            } else if !self.has_loops && self.draw_spline(ends) {
+                return;
+            }
         }
+        if let Some(up) = self.column.as_ref().map(|column| column.up).or_else(|| self.upright(ends, &bounds)) {
+            return self.narrow_span(ends, &bounds, up);
+        }
+        let looks_joined = has_ends && (0..2).all(|axis| self.highest_jump(ends, &bounds, axis) < SAG);
+        self.halve(ends, &bounds, looks_joined)
     }
 
     /// The axis along which a span runs, if it fits in a column.
-    fn upright(&self, bounds: &Bounds) -> Option<usize> {
-        let fits = |up: &usize| bounds.place[1 - up].width() <= COLUMN;
+    fn upright(&self, ends: [Sample; 2], bounds: &Bounds) -> Option<usize> {
+        let (place, fits) = (bounds.place, |up: &usize| bounds.place[1 - up].width() <= COLUMN);
         match self.path.kind {
             PathKind::Graph(axis) => Some(1 - axis).filter(fits),
+            PathKind::Parametric if self.share(ends) > INSTANT => None,
             PathKind::Parametric => {
-                (0..2).filter(|up| bounds.place[1 - up].is_unbroken() && bounds.place[*up].width() > COLUMN).find(fits)
+                (0..2).filter(|&up| place[1 - up].is_unbroken() && place[up].width() > COLUMN).find(fits)
             }
         }
+    }
+
+    /// Of the whole range of the parameter.
+    pub fn share(&self, [a, b]: [Sample; 2]) -> f64 {
+        (b.t - a.t) / self.length
     }
 
     /// In pixels. The later terms of a sum may jump by far too little to see.
     pub fn highest_jump(&self, [a, b]: [Sample; 2], bounds: &Bounds, axis: usize) -> f64 {
         match bounds.place[axis] {
             place if place.is_unbroken() => 0.0,
-            place if place.is_partial() || !self.is_sum || !self.chart.is_linear() => f64::INFINITY,
+            place if place.is_partial() || !self.has_loops || !self.chart.is_linear() => f64::INFINITY,
             _ => self.tapes[axis].highest_jump([Interval::new(a.t, b.t); 2]) / self.chart.step()[axis].abs(),
         }
     }
@@ -179,26 +189,33 @@ impl<'a> Follower<'a> {
 
     pub fn halve(&mut self, ends @ [a, b]: [Sample; 2], bounds: &Bounds, is_joined: bool) {
         let is_speck = bounds.place.iter().all(|range| range.width() < if is_joined { COLUMN } else { SAG });
+        if is_speck && is_joined {
+            return self.chord(ends);
+        }
         // A jump is placed well enough once the curve on both sides of it stands still.
         let is_still = (0..2).all(|axis| bounds.travel[axis].magnitude() < 1e-3 && !bounds.place[axis].is_partial());
+        let is_placed = (is_speck || is_still) && !ends.iter().all(|end| end.pixel.is_nan());
+        // Halving would only find more noise.
         let is_instant =
-            self.column.is_some() || (self.path.kind == PathKind::Parametric && b.t - a.t < INSTANT * self.length);
-        let is_noise = || is_instant && ends.into_iter().all(|end| self.blur(end).is_some());
-        match split(a.t, b.t).filter(|_| !(is_joined && self.is_at_rest(ends)) && !is_noise()) {
-            _ if is_speck && is_joined => self.chord(ends),
-            Some(t) if !(is_speck || is_still) || ends.iter().all(|end| end.pixel.is_nan()) => {
-                let middle = self.sample(t);
-                self.span([a, middle]);
-                self.span([middle, b]);
-            }
-            None if is_joined && ends.into_iter().all(|end| self.is_trusted(end)) => self.chord(ends),
-            _ => self.dots(ends),
+            self.column.is_some() || (self.path.kind == PathKind::Parametric && self.share(ends) <= INSTANT);
+        let is_noise = is_instant && ends.into_iter().all(|end| self.blur(end).is_some());
+        if is_placed || is_noise {
+            return self.dots(ends);
+        }
+        if let Some(t) = split(a.t, b.t).filter(|_| !(is_joined && self.is_at_rest(ends))) {
+            let middle = self.sample(t);
+            self.span([a, middle]);
+            self.span([middle, b]);
+        } else if is_joined && ends.into_iter().all(|end| self.accept(end)) {
+            self.chord(ends)
+        } else {
+            self.dots(ends)
         }
     }
 
     /// Whether the curve has come to rest, in a span so short that f64 can split it only because it is near zero.
-    pub fn is_at_rest(&self, [a, b]: [Sample; 2]) -> bool {
-        b.t - a.t < f64::EPSILON * self.length && a.pixel.distance(b.pixel) < SAG
+    pub fn is_at_rest(&self, ends @ [a, b]: [Sample; 2]) -> bool {
+        self.share(ends) < f64::EPSILON && a.pixel.distance(b.pixel) < SAG
     }
 }
 

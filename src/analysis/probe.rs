@@ -162,6 +162,12 @@ impl Probe<'_> {
             && GENERIC.iter().all(|&share| self.is_flat_zero(cell.min + share * (cell.max - cell.min)))
     }
 
+    /// Whether the value with its rounding error passes a `test` at places all over the cell.
+    pub fn is_everywhere(&self, cell: Cell, test: impl Fn(Interval) -> bool) -> bool {
+        let inside = GENERIC.map(|share| cell.min + share * (cell.max - cell.min));
+        inside.into_iter().chain(cell.corners()).all(|place| test(self.bracket(place)))
+    }
+
     /// The states that the function may take within `radius` of a place.
     pub fn near(&self, pixel: DVec2, radius: f64) -> Interval {
         self.enclose(Cell::at(pixel).grown(radius.max(2.0 * self.chart.grain(pixel)))).value

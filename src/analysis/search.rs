@@ -99,16 +99,20 @@ impl Search<'_> {
             self.add_swept(&sweep, term, term, cell);
             return true;
         }
-        let is_beyond_f64 =
-            |place: DVec2| matches!(probe.bracket(place), value if value.is_lost() && !value.is_empty());
         let is_lost = enclosure.value.is_lost()
             && enclosure.centre.is_lost()
-            && is_beyond_f64(cell.centre())
-            && cell.corners().into_iter().all(is_beyond_f64);
-        if is_lost {
+            && probe.is_everywhere(cell, |value| value.is_lost() && !value.is_empty());
+        // Neighbouring f64 values lie on different sides of a jump, or a large part of a turn apart.
+        let is_grainy = enclosure.value.jumps()
+            && cell.size() <= 4.0
+            && probe.is_everywhere(cell, |value| value.jumps() && value.contains(0.0) && !value.is_partial());
+        if is_grainy {
+            self.cover_by_samples(term, band::all_pixels(cell), cell);
+        }
+        if is_lost || is_grainy {
             self.setting.effort.note(Doubt::Precision);
         }
-        is_lost
+        is_lost || is_grainy
     }
 
     /// Sweeps the smooth branches of a function that breaks once.
@@ -235,7 +239,7 @@ impl Search<'_> {
     fn add_thicket(&mut self, term: &Term<'_>, cell: Cell) -> bool {
         let is_continuous = matches!(term, Term::Test(test) if test.enclosure.value.is_unbroken());
         let sampled = (self.wanted.outline && !is_continuous).then(|| thicket::sampled(term, cell)).flatten();
-        let Some(Sampled { surrounded, .. }) = sampled.filter(|found| band::share(found.surrounded, cell) > 0.4) else {
+        let Some(Sampled { surrounded, .. }) = sampled.filter(|found| band::share(found.surrounded, cell) > 0.1) else {
             return false;
         };
         self.pieces.extend(band::hatching(surrounded, cell).map(|ends| Piece { ends, dashed: false }));

@@ -132,8 +132,11 @@ impl<'g> Sym<'g> {
             (Op::Abs | Op::Square, Node::Apply(wave @ (Op::Sin | Op::Cos), [angle, _])) if level == 1.0 => {
                 return Some(self.graph.sym(angle).then(if wave == Op::Sin { Op::Cos } else { Op::Sin }));
             }
-            (Op::Mod, _) if (a / b).has_steps() => return None,
-            (Op::Mod, _) if level == 0.0 || (0.0..1.0).contains(&(level / b.constant()?)) => (a - level) / b * PI,
+            (Op::Mod, _) if (a / b).may_level_off() || b.constant().is_some_and(|b| b.abs() > 1e100) => return None,
+            // A level that is the divisor but for rounding is never reached.
+            (Op::Mod, _) if level == 0.0 || (0.0..1.0 - 1e-11).contains(&(level / b.constant()?)) => {
+                (a - level) / b * PI
+            }
             _ => return None,
         };
         Some(angle.then(Op::Sin))
@@ -160,11 +163,15 @@ impl<'g> Sym<'g> {
     }
 
     /// Whether it may hold a whole number across an area, where a remainder is exact and a wave is not.
-    fn has_steps(self) -> bool {
+    fn may_level_off(self) -> bool {
         use Op::*;
         self.graph.below(&[self.id], |_| 3).into_iter().any(|id| {
             let node = self.graph.sym(id).node();
-            matches!(node, Node::Apply(Floor | Ceil | Round | Sign | Mod | Gcd | Less | AtMost, _) | Node::Loop(..))
+            matches!(
+                node,
+                Node::Apply(Floor | Ceil | Round | Sign | Mod | Gcd | Min | Max | Abs | Less | AtMost, _)
+                    | Node::Loop(..)
+            )
         })
     }
 }

@@ -151,6 +151,8 @@ cases! { check_curve, false;
     lines_where_three_jumps_meet: "sum(n,1,3,mod(x-1,n))=0y" => "6*k+1, t, -9, 9";
     rings_on_jumps_inside_a_formula: "tanh(mod(x^2+y^2,9))=0" => "3*abs(k)^0.5*cos(t), 3*abs(k)^0.5*sin(t), 0, 7 | 3*(k+25)^0.5*cos(t), 3*(k+25)^0.5*sin(t), 0, 7";
     remainder_has_the_sign_of_its_divisor: "2mod(x+y,-4)+1=-1 or mod(x-y,-4)=1" => "t, 4*k-1-t, -12, 12";
+    remainder_never_reaches_its_divisor: "mod(x,2)+0.3=2.3 or 3mod(y,0.1)=0.3 or mod(x+y,inf)=0" => "";
+    edge_of_a_plateau_of_remainders: "mod(min(x,2),9)=2" => "2, t, -9, 9 | -7, t, -9, 9";
     crests_of_each_kind: "2sin(x)+1=3 or 1+cos(y)=0 or sin(x+y)^2=1" => "(2*k+0.5)*pi, t, -9, 9 | t, (2*k+1)*pi, -12, 12 | t, (k+0.5)*pi-t, -12, 12";
     troughs_of_each_kind: "-sin(x)=1 or cos(y)/2=0.5 or |cos(x+y)|=1" => "(2*k-0.5)*pi, t, -9, 9 | t, 2*k*pi, -12, 12 | t, k*pi-t, -12, 12";
     touching_without_a_simple_factor: "exp(cos(hypot(x,y)))=1/e" => "(2*k+1)*pi*cos(t), (2*k+1)*pi*sin(t), 0, 7";
@@ -206,6 +208,11 @@ cases! { check_curve, false;
     parametric_cancellation: "(9(1-cos t)/t^2,t) {-6<t<6}" => "4.5*(sin(t/2)/(t/2))^2, t, -6, 6.0001";
     parametric_hole_of_third_order: "((t^3-3t^2+3t-1)/(t-1)^3,t)" => "1, t, 0, 2*pi";
     parametric_swings_without_end: "(t,3sin(1/t))" => "1/t, 3*sin(t), 0.5/pi, 400";
+    peak_far_narrower_than_a_pixel: "y=1e5x/(1+x^2)" in around(0.0, 0.0, 2e5) => "0, t, -5e4, 5e4 | t, 0, -2e5, 2e5";
+    peak_in_the_largest_view: "y=1e99x exp(0.5-x^2/2)" in around(0.0, 0.0, 1e100) => "0, t, -1e99, 1e99 | t, 0, -1e100, 1e100";
+    upright_curve_with_a_brief_swing: "(2,10t e^(0.5-t^2/2)/2) {-1e6<t<1e6}" => "2, t, -5, 5";
+    upright_curve_through_the_poles_of_a_sum: "(2,sum(n,1,2,1/(t-n))) {0<t<3}" in around(0.0, 40.0, 20.0) => "2, t, 30, 50";
+    pole_of_a_sum_far_up: "y=sum(n,1,2,n/(x-1/3))" in around(0.0, 1e8, 20.0) => "1/3, 1e8+t, -9, 9";
     integral_of_a_chirp: "y=int(t,-x,x,t^2 cos(t^3/27)/3)" in around(0.0, 0.0, 18.0) => "t, 6*sin(t^3/27), -11, 11";
     integrals_as_coordinates: "(int(s,0,t,3cos s),int(s,t,0,-6sin(2s)))" => "3*sin(t), 3-3*cos(2*t), 0, 7";
     parametric_close_up: "(5cos t,5sin t)" in around(3.0, 4.0, 1e-9) => "3+t, 4-0.75*t, -1e-9, 1e-9";
@@ -262,6 +269,7 @@ fn holes_and_jumps_leave_no_doubt() {
             assert_eq!(doubt(&document(row, view, false)), None, "{row} in {view:?}");
         }
     }
+    assert_eq!(doubt(&document("sin(e^x+y)=0", around(50.0, 0.0, 20.0), false)), Some(Doubt::Precision));
     assert_eq!(doubt(&document("y=(1-cos x)/x^2", around(0.0, 0.5, 1e-9), false)), Some(Doubt::Precision));
 }
 
