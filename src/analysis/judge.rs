@@ -4,14 +4,34 @@ use glam::DVec2;
 
 use super::probe::direction;
 use super::rough::Find;
-use super::{Piece, Term, Test};
+use super::{Cell, Piece, Term, Test};
 use crate::math::{Approach, approach};
 use crate::scene::Signs;
 
 /// `own` is the one of the term's `tests` whose zeros were found.
 pub fn keep_edges(term: &Term<'_>, tests: &[&Test<'_>], own: &Test<'_>, find: Find, pieces: &mut Vec<Piece>) {
-    let ways: &[Option<f64>] = if is_between_curves(own, find) { &[Some(-1.0), Some(1.0)] } else { &[None] };
-    ways.iter().for_each(|&way| Judge { term, tests, own, find, way }.keep_edges(pieces));
+    let ([from, to], judge) = (find.ends, |way: Option<f64>| Judge { term, tests, own, find, way });
+    if is_between_curves(own, find) {
+        [-1.0, 1.0].into_iter().for_each(|way| judge(Some(way)).keep_edges(pieces))
+    } else if let Some(holds) =
+        signs_that_hold(term, tests, own, Cell { min: from.min(to), max: from.max(to) }.grown(0.2))
+    {
+        pieces.extend(own.edge_where(holds, find.sides).map(|dashed| Piece { ends: find.ends, dashed }))
+    } else {
+        judge(None).keep_edges(pieces)
+    }
+}
+
+/// The states of `own` that make the term true across a cell, if intervals decide all the other tests there.
+pub fn signs_that_hold(term: &Term<'_>, tests: &[&Test<'_>], own: &Test<'_>, cell: Cell) -> Option<Signs> {
+    const STATES: [Signs; 4] = [Signs::NEGATIVE, Signs::ZERO, Signs::POSITIVE, Signs::UNDEFINED];
+    let bits = |test: &&Test<'_>| match std::ptr::eq(*test, own) {
+        true => Some((0..4).fold(0, |bits, state| bits | u128::from(own.holds.meets(STATES[state])) << state)),
+        false => test.holds.decide(Signs::within(test.probe.range(cell))).map(|truth| 15 * u128::from(truth)),
+    };
+    let mut parts = tests.iter().map(bits).collect::<Option<Vec<_>>>()?.into_iter();
+    let truths = term.bits(&mut |part| if matches!(part, Term::Test(_)) { parts.next().unwrap_or(0) } else { 0 });
+    Some((0..4).filter(|state| truths >> state & 1 == 1).fold(Signs::NONE, |signs, state| signs | STATES[state]))
 }
 
 /// Whether a find stands for the curves on both sides of it, as in a sliver or among fast waves.
@@ -85,8 +105,8 @@ impl Judge<'_> {
         }
         let (length, mut cuts) = (self.find.ends[0].distance(self.find.ends[1]), Vec::new());
         for other in self.tests.iter().filter(|other| !std::ptr::eq(**other, self.own)) {
-            // Among very fast waves only a curve is worth meeting exactly.
-            if other.holds == Signs::ZERO || !self.own.enclosure.may_oscillate(0.2) {
+            // Among crowded curves only another curve is worth meeting exactly.
+            if other.holds == Signs::ZERO || !(self.way.is_some() || self.own.enclosure.may_oscillate(0.2)) {
                 cuts.extend(self.meeting(other));
             }
             // A fast wave meets the find many times.

@@ -104,6 +104,11 @@ impl Probe<'_> {
         self.tape.value(self.chart.point(pixel).to_array().map(Interval::point))
     }
 
+    /// Quicker and looser than `enclose`.
+    pub fn range(&self, cell: Cell) -> Interval {
+        self.tape.value(self.chart.region(cell))
+    }
+
     /// The sign, counting rounding error as zero.
     pub fn sign(&self, pixel: DVec2) -> Signs {
         match self.bracket(pixel) {

@@ -4,7 +4,7 @@
 use glam::DVec2;
 
 use super::band::{self, SIDE, Sampled};
-use super::{Cell, Probe, Term, Test};
+use super::{Cell, Probe, Term, Test, judge};
 use crate::scene::Signs;
 
 /// Logic over more functions is cut down in smaller cells first.
@@ -92,17 +92,7 @@ fn crossings(probe: &Probe<'_>, starts: Vec<DVec2>) -> Vec<(Cell, f64)> {
 
 /// Whether `own` is certain to pass through zero along the segment, and the term's truth to change there.
 fn is_edge(term: &Term<'_>, tests: &[&Test<'_>], own: &Test<'_>, segment: Cell, least: f64) -> bool {
-    let range = |test: &Test<'_>| test.probe.tape.value(test.probe.chart.region(segment));
-    let mut states = [Signs::NONE; MAX_TESTS];
-    for (state, test) in states.iter_mut().zip(tests).filter(|(_, test)| !std::ptr::eq(**test, own)) {
-        *state = Signs::within(range(test));
-        if test.holds.decide(*state).is_none() {
-            return false;
-        }
-    }
-    let [below, on, above] = [Signs::NEGATIVE, Signs::ZERO, Signs::POSITIVE].map(|sign| {
-        let mut states = states.iter();
-        term.holds(false, |test| states.next().filter(|_| !std::ptr::eq(test, own)).map_or(sign, |state| *state))
-    });
-    (below != on || above != on) && range(own).is_unbroken() && least > 4.0 * own.probe.bracket(segment.min).width()
+    let edge =
+        judge::signs_that_hold(term, tests, own, segment).and_then(|holds| own.edge_where(holds, Signs::CROSSING));
+    edge.is_some() && own.probe.range(segment).is_unbroken() && least > 4.0 * own.probe.bracket(segment.min).width()
 }
