@@ -26,6 +26,12 @@ pub struct Crossing {
     curvature: f32,
 }
 
+pub struct Cut {
+    /// Each with whether the cutting function is negative there.
+    pub stretches: ArrayVec<([Vec2; 2], bool), 2>,
+    pub may_meet: bool,
+}
+
 impl Crossing {
     #[inline]
     pub fn new(corner: Vec2, zeros: &[Vec2], tilt: Option<Tilt>, patch: &Patch<'_>) -> Self {
@@ -75,9 +81,8 @@ impl Crossing {
         self.tilt.and(self.arc()).map(|[from, middle, to]| ([from, to], middle.distance(self.between)))
     }
 
-    /// The stretches of `other`'s chord on each side of this arc, and whether this function is negative there.
-    /// The flag says whether the two arcs may meet.
-    pub fn cut(&self, other: &Self, [from, to]: [Vec2; 2], sag: f32) -> Option<(ArrayVec<([Vec2; 2], bool), 2>, bool)> {
+    /// Where this arc divides a part of `other`'s chord, which is at most `sag` from its own arc.
+    pub fn cut(&self, other: &Self, [from, to]: [Vec2; 2], sag: f32) -> Option<Cut> {
         let ([start, end], own_sag) = self.chord()?;
         let across = (end - start).perp().try_normalize()?;
         let uphill = across * across.dot(self.gradient()).signum();
@@ -91,7 +96,8 @@ impl Crossing {
         let is_clear = a.abs().min(b.abs()) > doubt;
         // Where arcs cross steeply, a doubt about their order moves the meeting very little.
         let is_steep = || doubt < OVERRUN * uphill.perp_dot(other.gradient().normalize()).abs();
-        (is_clear || is_steep()).then_some((stretches.try_into().ok()?, stretches.len() > 1 || !is_clear))
+        (is_clear || is_steep())
+            .then_some(Cut { stretches: stretches.try_into().ok()?, may_meet: stretches.len() > 1 || !is_clear })
     }
 
     #[inline]

@@ -251,9 +251,9 @@ impl<'a> Sweep<'a> {
                             _ if !state.is_open(own) => {}
                             None => knot.extend(piece(ends, own, state)),
                             Some(other) => {
-                                let (parts, meets) = crossing(other)?.cut(crossing(own)?, ends, sag)?;
-                                may_meet |= meets;
-                                stretches.extend(parts.into_iter().map(|(ends, is_negative)| {
+                                let cut = crossing(other)?.cut(crossing(own)?, ends, sag)?;
+                                may_meet |= cut.may_meet;
+                                stretches.extend(cut.stretches.into_iter().map(|(ends, is_negative)| {
                                     (ends, self.truth.narrowed(state.with_sign(other, is_negative)))
                                 }))
                             }
