@@ -102,9 +102,10 @@ impl Search<'_> {
         let is_lost = enclosure.value.is_lost()
             && enclosure.centre.is_lost()
             && probe.is_everywhere(cell, |value| value.is_lost() && !value.is_empty());
-        // Neighbouring f64 values lie on different sides of a jump, or a large part of a turn apart.
+        // A wave so fast that neighbouring f64 values are a large part of a turn apart.
         let is_grainy = enclosure.value.jumps()
             && cell.size() <= 4.0
+            && probe.dual(cell.centre()).1.abs().max_element() > 1e9 * enclosure.value.width()
             && probe.is_everywhere(cell, |value| value.jumps() && value.contains(0.0) && !value.is_partial());
         if is_grainy {
             self.cover_by_samples(term, band::all_pixels(cell), cell);

@@ -232,6 +232,7 @@ cases! { check_area, true;
     identity_between_kinks: "|x-3|+|x+2|=5" => |x, _| (-2.0..=3.0).contains(&x);
     identity_in_an_inequality: "sin^2 x+cos^2 x<=1 and x^2+y^2<20" => |x, y| x.hypot(y).powi(2) < 20.0;
     equal_floors: "floor(x)=floor(y)" => |x, y| x.floor() == y.floor();
+    plateaus_that_sit_on_a_jump: "floor(sqrt(floor(x)^2+floor(y)^2))=5" => |x, y| x.floor().hypot(y.floor()).floor() == 5.0;
     underflow_is_positive: "exp(-99x^2-99y^2)>0" => |_, _| true;
     complement_includes_the_undefined: "not y<sqrt(x)" => |x, y| x < 0.0 || y >= x.sqrt();
     disc_xor_tangent: "x^2+y^2<=25 xor y>tan x" => |x, y| (x.hypot(y) <= 5.0) != (y > x.tan());
