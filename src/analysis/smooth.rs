@@ -49,13 +49,16 @@ pub fn trace<R>(probe: &Probe<'_>, cell: Cell, enclosure: &Enclosure, take: impl
         return None;
     }
 
+    // An exact zero along a side is this cell's to draw, since the cell beyond may be settled: F <= 0 holds all over it.
+    let rises_from_zero = enclosure.value.lo == 0.0 && enclosure.least_slope() > 1e-290;
+    let is_below = |corner: usize| values[corner] < 0.0 || (values[corner] == 0.0 && rises_from_zero);
     let crossing = |side: usize| {
         let (mut from, mut to) = (side, (side + 1) % 4);
         if side >= 2 {
             (from, to) = (to, from);
         }
         let place = |share: f64| corners[from] + (corners[to] - corners[from]) * share;
-        ((values[from] < 0.0) != (values[to] < 0.0)).then(|| {
+        (is_below(from) != is_below(to)).then(|| {
             place(root_between((0.0, values[from]), (1.0, values[to]), ON_CURVE / cell.size(), |share| {
                 probe.value(place(share))
             }))

@@ -69,6 +69,14 @@ fn svg_is_the_same_picture() {
 }
 
 #[test]
+fn svg_keeps_edges_that_lie_between_its_pixels() {
+    for row in ["x<=0", "x>0", "y<=0", "0<=y"] {
+        let text = svg(&Document::of([row]), Options { bare: true, ..Options::default() });
+        assert!(text.contains("stroke-linecap"), "{row} has no outline: {text}");
+    }
+}
+
+#[test]
 fn svg_paths_are_closed_joined_compact_and_exact() {
     let text = svg(&Document::of(["(x+2)^2+y^2<=16 or (x-2)^2+y^2<=16"]), Options { bare: true, ..Options::default() });
     let paths: Vec<&str> = text.split(" d=\"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();

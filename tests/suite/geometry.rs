@@ -163,6 +163,7 @@ cases! { check_curve, false;
     halves_round_away_from_zero: "round(x+y)-(x+y)=0.5" => "abs(k)+0.5-t, t, -9, 9 | k+12.5-t, t, -9, 9";
     piecewise_edge_is_closed_or_open: "{x<=y:x-y,1}=0 or {x<-y:x+y,1}=0" => "t, t, -12, 12";
     edge_of_an_identity: "max(0,x^2+y^2-9)=0" => "3*cos(t), 3*sin(t), 0, 7";
+    treads_along_pixel_edges: "floor(x)<=y" => "k+t, k, 0, 1";
     sharp_tips: "|sin(x)|=y^3/64+y/8" in around(0.0, 0.0, 60.0) => "k*pi+asin(t^3/64+t/8), t, 0, 3.340489 | k*pi-asin(t^3/64+t/8), t, 0, 3.340489";
     dense_graph: "y=2sin(1e7x)" in around(0.0, 0.0, 16.0) => "t, 2*sin(400*t), -9, 9";
     dense_sawtooth: "y=3fract(1000x)" in around(0.0, 0.0, 16.0) => "t, 1.5+1.5*sin(400*t), -9, 9";
