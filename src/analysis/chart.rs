@@ -30,6 +30,11 @@ impl Cell {
         Self { min: point, max: point }
     }
 
+    /// The smallest that holds both points.
+    pub fn between(a: DVec2, b: DVec2) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
     pub fn size(self) -> f64 {
         (self.max - self.min).max_element()
     }
@@ -70,7 +75,7 @@ impl Cell {
 
     pub fn quarters(self) -> [Self; 4] {
         let centre = self.centre();
-        self.corners().map(|corner| Self { min: corner.min(centre), max: corner.max(centre) })
+        self.corners().map(|corner| Self::between(corner, centre))
     }
 
     /// The part of a segment inside this cell.

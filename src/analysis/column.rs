@@ -40,18 +40,24 @@ impl Follower<'_> {
         if jump < COLUMN && ends.iter().all(|end| !end.pixel.is_nan()) {
             return self.heights_between(ends, bounds, up, SHORTFALL + jump);
         }
-        let Some(column) = &self.column else {
-            let covered = Interval::UNDEFINED.with_bounds(f64::INFINITY, f64::NEG_INFINITY);
-            self.column = Some(Column { up, covered, work_left: SPANS * self.effort.level });
-            self.narrow_span(ends, bounds, up);
-            return self.column = None;
-        };
-        let (heights, covered) = (bounds.place[up].narrowed(self.visible(up)), column.covered.widened(SAG));
+        let starts_column = self.column.is_none();
+        self.close_in(ends, bounds, up);
+        if starts_column {
+            self.column = None;
+        }
+    }
+
+    /// Halves a broken span while it may reach heights that its column has not drawn.
+    fn close_in(&mut self, ends: [Sample; 2], bounds: &Bounds, up: usize) {
+        let nothing = Interval::UNDEFINED.with_bounds(f64::INFINITY, f64::NEG_INFINITY);
+        let &mut Column { covered, work_left, .. } =
+            self.column.get_or_insert(Column { up, covered: nothing, work_left: SPANS * self.effort.level });
+        let (heights, covered) = (bounds.place[up].narrowed(self.visible(up)), covered.widened(SAG));
         // Closing in on a break is too slow with integrals and long sums, once the curve is out of sight.
         let has_left = self.tapes[up].has_loops()
             && self.share(ends) < 1e-8
             && !ends.iter().any(|end| self.window.contains(end.pixel));
-        if column.work_left == 0 {
+        if work_left == 0 {
             self.effort.note(Doubt::Detail);
             self.dots(ends);
         } else if !has_left && (heights.lo < covered.lo || heights.hi > covered.hi) {

@@ -59,8 +59,7 @@ impl<'a> Follower<'a> {
     }
 
     pub fn sample(&self, t: f64) -> Sample {
-        let point = DVec2::from_array(self.tapes.map(|tape| tape.value([t; 2])));
-        Sample { t, pixel: self.chart.pixel(point).map(|place| place.clamp(-1e150, 1e150)) }
+        Sample { t, pixel: self.chart.pixel(self.path.at(t)).map(|place| place.clamp(-1e150, 1e150)) }
     }
 
     pub fn visible(&self, axis: usize) -> Interval {

@@ -13,9 +13,7 @@ pub fn keep_edges(term: &Term<'_>, tests: &[&Test<'_>], own: &Test<'_>, find: Fi
     let ([from, to], judge) = (find.ends, |way: Option<f64>| Judge { term, tests, own, find, way });
     if is_between_curves(own, find) {
         [-1.0, 1.0].into_iter().for_each(|way| judge(Some(way)).keep_edges(pieces))
-    } else if let Some(holds) =
-        signs_that_hold(term, tests, own, Cell { min: from.min(to), max: from.max(to) }.grown(0.2))
-    {
+    } else if let Some(holds) = signs_that_hold(term, tests, own, Cell::between(from, to).grown(0.2)) {
         pieces.extend(own.edge_where(holds, find.sides).map(|dashed| Piece { ends: find.ends, dashed }))
     } else {
         judge(None).keep_edges(pieces)

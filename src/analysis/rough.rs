@@ -180,7 +180,7 @@ impl Hunt<'_> {
         }
         let has_one_sign = |share: f64| {
             let [from, to] = [-0.01, 0.01].map(|step| a.lerp(b, share + step));
-            !self.probe.enclose(Cell { min: from.min(to), max: from.max(to) }).value.contains(0.0)
+            !self.probe.enclose(Cell::between(from, to)).value.contains(0.0)
         };
         match approach(ends, 2e-3, at, has_one_sign)? {
             Approach::Crosses(share) => Some(Zero { place: a.lerp(b, share), sides: Signs::CROSSING }),

@@ -56,10 +56,7 @@ impl Search<'_> {
         match term {
             Term::Known(truth) => self.cover(cell, f64::from(*truth)),
             Term::Tone(share) => self.cover(cell, *share),
-            Term::Scribble => {
-                let lines = band::hatching(band::all_pixels(cell), cell);
-                self.pieces.extend(lines.map(|ends| Piece { ends, dashed: false }))
-            }
+            Term::Scribble => self.add_solid(band::hatching(band::all_pixels(cell), cell)),
             Term::Copies(copies) if cell.size() == TILE as f64 && self.stamp(copies, cell) => {}
             Term::Test(test) if self.settle(term, test, cell) => {}
             Term::Logic(..) if cell.size() > 1.0 && self.sweep(term, term, cell) => {}
@@ -123,13 +120,13 @@ impl Search<'_> {
         let Some(branches) = test.probe.tape.branches(test.probe.chart.region(around)) else { return false };
         let cleared = Test { probe: Probe { tape: &branches.above, ..test.probe }, ..*test };
         let is_plain_pole = matches!(branches.kind, Break::Pole { may_cancel: false });
-        if is_plain_pole && (self.wanted.outline || test.holds == Signs::ZERO) {
+        if is_plain_pole && test.holds == Signs::ZERO {
+            self.visit(&Term::Test(cleared), cell);
+            return true;
+        } else if is_plain_pole && self.wanted.outline {
             // The outline may hug the pole, but is just the cleared function's. Only a fill needs the pole itself.
-            let fill = self.wanted.fill && test.holds != Signs::ZERO;
-            self.only(Wanted { fill: self.wanted.fill && !fill, ..self.wanted }, |search| {
-                search.visit(&Term::Test(cleared), cell)
-            });
-            self.only(Wanted { outline: false, fill }, |search| search.examine(term, cell));
+            self.only(Wanted { fill: false, ..self.wanted }, |search| search.visit(&Term::Test(cleared), cell));
+            self.only(Wanted { outline: false, ..self.wanted }, |search| search.examine(term, cell));
             return true;
         }
         // A single pixel is one that a sweep could not settle.
@@ -243,7 +240,7 @@ impl Search<'_> {
         let Some(Sampled { surrounded, .. }) = sampled.filter(|found| band::share(found.surrounded, cell) > 0.1) else {
             return false;
         };
-        self.pieces.extend(band::hatching(surrounded, cell).map(|ends| Piece { ends, dashed: false }));
+        self.add_solid(band::hatching(surrounded, cell));
         self.cover_by_samples(term, surrounded, cell);
         band::each_pixel(without(band::all_pixels(cell), surrounded), cell).for_each(|pixel| self.visit(term, pixel));
         true
@@ -252,8 +249,12 @@ impl Search<'_> {
     /// A band is solid even where its curves are dashed.
     fn add_band(&mut self, test: &Test<'_>, lines: impl Iterator<Item = [DVec2; 2]>) {
         if self.wanted.outline && test.edge(Signs::CROSSING).is_some() {
-            self.pieces.extend(lines.map(|ends| Piece { ends, dashed: false }));
+            self.add_solid(lines);
         }
+    }
+
+    fn add_solid(&mut self, lines: impl Iterator<Item = [DVec2; 2]>) {
+        self.pieces.extend(lines.map(|ends| Piece { ends, dashed: false }));
     }
 
     #[inline]

@@ -83,7 +83,7 @@ fn crossings(probe: &Probe<'_>, starts: Vec<DVec2>) -> Vec<(Cell, f64)> {
         |index| steps[index].2,
         |index, end| {
             let (from, start, to) = steps[index];
-            let segment = Cell { min: from.min(to), max: from.max(to) };
+            let segment = Cell::between(from, to);
             found.extend((start.signum() == -end.signum()).then_some((segment, start.abs().min(end.abs()))));
         },
     );

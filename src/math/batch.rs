@@ -5,7 +5,7 @@ use std::cell::Cell;
 use multiversion::multiversion;
 use multiversion::target::target_cfg_f;
 
-use super::{Dual, Fold, Loop, MAX_TERMS, Op, Step, Tape, series};
+use super::{Dual, Loop, MAX_TERMS, Op, Step, Tape, series};
 
 /// Points go through an op in groups that fill a vector register or two.
 const GROUP: usize = 8;
@@ -125,11 +125,7 @@ fn by_series(arguments: &[[f64; GROUP]], results: &mut [[f64; GROUP]], limit: f6
 }
 
 fn repeat(inner: &Loop, slots: &mut [Slot], counter: usize, groups: usize, terms_left: f64) -> Option<()> {
-    let (op, start) = match inner.fold {
-        Fold::Sum => (Op::Add, 0.0),
-        Fold::Product => (Op::Mul, 1.0),
-        Fold::Integral => return None,
-    };
+    let (op, start) = inner.fold.by_terms()?;
     let shared = |slot: u32| {
         let limits = slots[slot as usize].0[..groups].as_flattened();
         limits.iter().all(|limit| *limit == limits[0]).then(|| limits[0].round())

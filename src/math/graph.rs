@@ -38,6 +38,17 @@ pub enum Fold {
     Integral,
 }
 
+impl Fold {
+    /// The op that takes in each term, and the total before the first. An integral has no terms.
+    pub(super) fn by_terms(self) -> Option<(Op, f64)> {
+        match self {
+            Self::Sum => Some((Op::Add, 0.0)),
+            Self::Product => Some((Op::Mul, 1.0)),
+            Self::Integral => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     /// The bits of an f64.

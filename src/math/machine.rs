@@ -1,6 +1,6 @@
 //! Runs the steps of a tape.
 
-use super::{Fold, Interval, Loop, Number, Op, Step, quadrature};
+use super::{Interval, Loop, Number, Step, quadrature};
 
 pub struct Machine<'a, T> {
     pub slots: &'a mut [T],
@@ -34,14 +34,13 @@ impl<T: Number> Machine<'_, T> {
     fn repeat(&mut self, inner: &Loop, counter_slot: usize) -> T {
         let limits = inner.limits.map(|slot| self.slots[slot as usize]);
         let [from, to] = limits.map(T::range);
-        let (op, mut total) = match inner.fold {
-            _ if from.is_empty() || to.is_empty() => return T::exactly(f64::NAN),
-            Fold::Integral => {
-                return quadrature::integrate(limits, inner.is_closed, |t| self.term(inner, counter_slot, t));
-            }
-            Fold::Sum => (Op::Add, T::exactly(0.0)),
-            Fold::Product => (Op::Mul, T::exactly(1.0)),
+        if from.is_empty() || to.is_empty() {
+            return T::exactly(f64::NAN);
+        }
+        let Some((op, start)) = inner.fold.by_terms() else {
+            return quadrature::integrate(limits, inner.is_closed, |t| self.term(inner, counter_slot, t));
         };
+        let mut total = T::exactly(start);
         let (from, to) = (from.stepping(f64::round), to.stepping(f64::round));
         let too_long = |terms: f64| terms.is_nan() || terms >= self.terms_left;
         if too_long(to.lo - from.hi) && from.is_bounded() {

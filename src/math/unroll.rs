@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::batch::MAX_SLOTS;
 use super::interval::TINY;
-use super::{Fold, Graph, Interval, Loop, Op, Step, Sym, Tape, Var};
+use super::{Graph, Interval, Loop, Op, Step, Sym, Tape, Var};
 
 /// Longer loops are left as they are.
 const MAX_STEPS: usize = 2000;
@@ -73,11 +73,8 @@ impl<'g> Builder<'g> {
 
     fn write_out(&mut self, inner: &Loop) -> Option<Sym<'g>> {
         let [from, to] = inner.limits.map(|slot| self.slots[slot as usize]);
-        let (op, mut total) = match inner.fold {
-            Fold::Sum => (Op::Add, from.number(0.0)),
-            Fold::Product => (Op::Mul, from.number(1.0)),
-            Fold::Integral => return None,
-        };
+        let (op, start) = inner.fold.by_terms()?;
+        let mut total = from.number(start);
         let (first, counter_slot) = (from.constant()?.round(), self.slots.len());
         let terms = Some(to.constant()?.round() - first + 1.0).filter(|terms| terms.is_finite())?;
         for index in 0..terms as u32 {

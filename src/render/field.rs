@@ -91,9 +91,7 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
     let (mut open, mut baked) = (survey.solids, survey.blocks.concat());
     while let Some((cell, share)) = open.pop() {
         match batch {
-            _ if !cell.overlaps(window)
-                || tape.value(probe.chart.region(cell)).is_empty()
-                || setting.effort.is_spent() => {}
+            _ if !cell.overlaps(window) || probe.range(cell).is_empty() || setting.effort.is_spent() => {}
             Some(batch)
                 if share == 1.0
                     && cell.size() <= 128.0
