@@ -113,9 +113,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
                 let picture =
                     studio.draw(&document, &scene, Canvas::new(chart, size, 1.0), Pass::Full, start + TIME_LIMIT);
                 searches.push(start.elapsed().as_secs_f64() * 1e3);
-                sheet.load(&gpu, &picture, false);
+                let mut encoder = gpu.encoder();
+                sheet.load(&gpu, &mut encoder, &picture, false);
                 sheet.place(&gpu, DAffine2::IDENTITY, size);
-                target.draw(&gpu, |pass| sheet.draw(pass));
+                target.draw(&gpu, encoder, |pass| sheet.draw(pass));
                 if reads_back {
                     target.read(&gpu, |_, row| drop(std::hint::black_box(row.to_vec())))
                 } else {

@@ -112,7 +112,7 @@ impl FullScreen {
             0,
             bytemuck::cast_slice(&[chart.axes_from_pixel.translation.as_vec2(), chart.step().as_vec2()]),
         );
-        target.draw(gpu, |pass| {
+        target.draw(gpu, gpu.encoder(), |pass| {
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, &self.group, &[]);
             pass.draw(0..3, 0..1);

@@ -127,9 +127,9 @@ impl Press {
             }
         }
         let screen = ScreenDescriptor { size_in_pixels: self.tile.into(), pixels_per_point: options.scale as f32 };
-        let mut unused = self.gpu.device.create_command_encoder(&Default::default());
-        self.renderer.update_buffers(&self.gpu.device, &self.gpu.queue, &mut unused, &primitives, &screen);
-        self.target.draw(&self.gpu, |pass| self.renderer.render(pass, &primitives, &screen));
+        let mut encoder = self.gpu.encoder();
+        self.renderer.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, &primitives, &screen);
+        self.target.draw(&self.gpu, encoder, |pass| self.renderer.render(pass, &primitives, &screen));
     }
 }
 

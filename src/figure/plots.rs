@@ -38,12 +38,12 @@ impl CallbackTrait for Plots {
         _: &wgpu::Device,
         _: &wgpu::Queue,
         _: &ScreenDescriptor,
-        _: &mut wgpu::CommandEncoder,
+        encoder: &mut wgpu::CommandEncoder,
         _: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
         let (sheet, picture, dark) = &mut *self.easel.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if picture.as_ptr() != Arc::as_ptr(&self.picture) || *dark != self.dark {
-            sheet.load(&self.easel.gpu, &self.picture, self.dark);
+            sheet.load(&self.easel.gpu, encoder, &self.picture, self.dark);
             (*picture, *dark) = (Arc::downgrade(&self.picture), self.dark);
         }
         sheet.place(

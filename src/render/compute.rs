@@ -119,7 +119,7 @@ impl<'c, 'a> Search<'c, 'a> {
             store.holding(gpu, bytemuck::bytes_of(&paint), BufferUsages::UNIFORM)
         };
         let paints: Vec<_> = self.dispatches.iter().map(paint).collect();
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.encoder();
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for (dispatch, paint) in self.dispatches.iter().zip(&paints) {
             let entries = [(1, paint), (3, &bounds), (4, &tiles), (5, &opacities), (6, &verdicts), (7, &budget)]

@@ -310,6 +310,10 @@ impl Gpu {
         })
     }
 
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
     /// Submits work that fills a buffer, and waits to read that.
     pub(super) fn read<T>(
         &self,

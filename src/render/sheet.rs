@@ -69,7 +69,7 @@ impl<'a> Words<'a> {
 }
 
 impl Storage {
-    fn upload(&mut self, gpu: &Gpu, words: &Words<'_>, staged_rows: usize) {
+    fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, words: &Words<'_>, staged_rows: usize) {
         let [size, alignment] =
             [staged_rows, 1].map(|rows| wgpu::BufferSize::new((4 * WIDTH * rows) as u64).expect("there is a row"));
         let staged = self.belt.allocate(size, alignment);
@@ -80,7 +80,7 @@ impl Storage {
                 start + run.len()
             });
         }
-        let (mut encoder, mut top) = (gpu.device.create_command_encoder(&Default::default()), 0);
+        let mut top = 0;
         for part in words.found.iter().copied().chain([staged]) {
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: part.offset(),
@@ -98,8 +98,7 @@ impl Storage {
             );
             top += height;
         }
-        self.belt.finish_and_recall_on_submit(&encoder);
-        gpu.queue.submit([encoder.finish()]);
+        self.belt.finish_and_recall_on_submit(encoder);
     }
 }
 
@@ -117,7 +116,8 @@ impl Sheet {
         Self { placement, placed: Placement::zeroed(), storage: None, paints: Vec::new(), draws: Vec::new() }
     }
 
-    pub fn load(&mut self, gpu: &Gpu, picture: &Picture, dark: bool) {
+    /// The `encoder` must be submitted.
+    pub fn load(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, picture: &Picture, dark: bool) {
         let layers = picture.rows.iter().flat_map(|(_, drawing)| &drawing.layers);
         let mut words = Words {
             count: layers.flat_map(|layer| &layer.found.words).map(|(_, count)| count).sum(),
@@ -141,7 +141,7 @@ impl Sheet {
         let mut storage =
             self.storage.take().filter(fits).unwrap_or_else(|| self.allocate(gpu, [rows, staged_rows], paints.len()));
         gpu.queue.write_buffer(&storage.paints, 0, paints);
-        storage.upload(gpu, &words, staged_rows);
+        storage.upload(encoder, &words, staged_rows);
         self.storage = Some(storage);
     }
 

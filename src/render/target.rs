@@ -17,9 +17,13 @@ impl Target {
         Self { view: texture.create_view(&Default::default()), texture, read_back: OnceLock::new() }
     }
 
-    /// Clears the image and submits one pass.
-    pub fn draw(&self, gpu: &Gpu, draw: impl FnOnce(&mut wgpu::RenderPass<'static>)) {
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    /// Submits the `encoder`, and with it one pass over the cleared image.
+    pub fn draw(
+        &self,
+        gpu: &Gpu,
+        mut encoder: wgpu::CommandEncoder,
+        draw: impl FnOnce(&mut wgpu::RenderPass<'static>),
+    ) {
         let attachment = wgpu::RenderPassColorAttachment {
             view: &self.view,
             depth_slice: None,
@@ -39,7 +43,7 @@ impl Target {
             .read_back
             .get_or_init(|| gpu.buffer(stride * self.texture.height() as usize, wgpu::BufferUsages::MAP_READ));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.encoder();
         encoder.copy_texture_to_buffer(
             self.texture.as_image_copy(),
             wgpu::TexelCopyBufferInfo { buffer, layout },

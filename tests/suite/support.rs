@@ -68,9 +68,10 @@ pub fn pixels(picture: &Picture) -> Vec<u8> {
     assert_eq!(picture.rows.iter().find_map(|(_, drawing)| drawing.shader_error.as_ref()), None);
     let (mut sheet, target, mut pixels) =
         (Sheet::new(&GPU), Target::new(&GPU, picture.canvas.size.as_uvec2().into()), Vec::new());
-    sheet.load(&GPU, picture, false);
+    let mut encoder = GPU.encoder();
+    sheet.load(&GPU, &mut encoder, picture, false);
     sheet.place(&GPU, DAffine2::IDENTITY, picture.canvas.size);
-    target.draw(&GPU, |pass| sheet.draw(pass));
+    target.draw(&GPU, encoder, |pass| sheet.draw(pass));
     target.read(&GPU, |_, row| pixels.extend_from_slice(row)).unwrap();
     pixels
 }
