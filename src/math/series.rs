@@ -36,9 +36,13 @@ pub fn wave<const FUSED: bool>(x: f64, half_turns: f64) -> f64 {
     let nearest = x * FRAC_1_PI + half_turns + ROUNDER;
     let rest = reduced::<FUSED>(x, nearest - ROUNDER - half_turns, PI, 1.224_646_799_147_353_2e-16);
     let square = rest * rest;
-    let tail = (1..10)
-        .rev()
-        .fold(INVERSE_FACTORIALS[21], |sum, n| multiply_add::<FUSED>(-square, sum, INVERSE_FACTORIALS[2 * n + 1]));
+    // Two short chains of terms run side by side.
+    let (fourth, mut first, mut second) = (square * square, INVERSE_FACTORIALS[19], INVERSE_FACTORIALS[21]);
+    for n in [15, 11, 7, 3] {
+        first = multiply_add::<FUSED>(fourth, first, INVERSE_FACTORIALS[n]);
+        second = multiply_add::<FUSED>(fourth, second, INVERSE_FACTORIALS[n + 2]);
+    }
+    let tail = multiply_add::<FUSED>(-square, second, first);
     let sine = (rest - rest * square * tail).clamp(-1.0, 1.0);
     f64::from_bits(sine.to_bits() ^ (nearest.to_bits() << 63))
 }

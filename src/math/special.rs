@@ -7,7 +7,10 @@ pub enum Parity {
 
 /// The parity of the numerator, if `exponent` is a fraction with a small odd denominator.
 pub fn parity(exponent: f64) -> Option<Parity> {
-    let target = exponent.abs();
+    let (target, whole) = (exponent.abs(), exponent as i32);
+    if f64::from(whole) == exponent {
+        return Some(if whole % 2 == 0 { Parity::Even } else { Parity::Odd });
+    }
     let (mut previous, mut best) = ((1.0, 0.0), (target.floor(), 1.0));
     let mut rest = target - best.0;
     while (best.0 - target * best.1).abs() > 1e-13 * best.1 * target.max(1.0) {
