@@ -68,6 +68,11 @@ impl Cell {
         self.min.cmplt(other.max).all() && other.min.cmplt(self.max).all()
     }
 
+    /// The part inside another cell. It has no area if they do not overlap.
+    pub fn inside(self, other: Self) -> Self {
+        Self { min: self.min.clamp(other.min, other.max), max: self.max.clamp(other.min, other.max) }
+    }
+
     /// Clockwise from the top left.
     pub fn corners(self) -> [DVec2; 4] {
         [self.min, DVec2::new(self.max.x, self.min.y), self.max, DVec2::new(self.min.x, self.max.y)]

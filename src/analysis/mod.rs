@@ -28,6 +28,7 @@ mod spline;
 mod survey;
 mod sweep;
 mod swing;
+mod tally;
 mod term;
 mod thicket;
 mod truth;
@@ -47,8 +48,9 @@ pub use path::{follow, follow_strip};
 pub use polyline::{nearest_on, simplified};
 pub use probe::{Enclosure, Probe, direction};
 pub use search::{Wanted, find};
-pub use survey::{Culler, Survey, TILE, Takers, cull, outline_of};
+pub use survey::{Culler, TILE, Taker, cull, outline_of};
 pub use swing::{Band, SLOW};
+pub use tally::Tally;
 pub use term::{Setting, Term, Test};
 
 /// The places of a number's set bits, lowest first.

@@ -158,7 +158,7 @@ impl<'a> Term<'a> {
     }
 
     /// Whether the term is made only of tests that pass `check`, which sees them in order.
-    pub(super) fn all_tests<'s>(&'s self, check: &mut impl FnMut(&'s Test<'a>) -> bool) -> bool {
+    pub fn all_tests<'s>(&'s self, check: &mut impl FnMut(&'s Test<'a>) -> bool) -> bool {
         match self {
             Self::Test(test) => check(test),
             Self::Logic(_, parts) => parts.iter().all(|part| part.all_tests(check)),

@@ -64,16 +64,14 @@ type Crossing = IVec2;
 
 /// Nothing, if the borders have more than `limit` points.
 pub fn borders(term: &Term<'_>, size: DVec2, setting: Setting<'_>, limit: usize) -> Option<Borders> {
-    let survey = analysis::cull(term, Cell { min: DVec2::ZERO, max: size }, setting, Vec::new, |edges, tile, term| {
-        edges.push((tile, term))
-    });
-    if survey.blocks.iter().map(Vec::len).sum::<usize>() > limit / TILE {
+    let survey = analysis::cull(term, Cell { min: DVec2::ZERO, max: size }, setting, |_, term| Some(term));
+    if survey.edges.len() > limit / TILE {
         return None;
     }
     let tiles = (size / TILE as f64).ceil().as_ivec2();
     let fill = Wanted { outline: false, fill: true };
-    let edges = survey.blocks.par_iter().flatten().filter_map(|(tile, term)| {
-        Some((*tile / SIDE, analysis::find(term, Cell::tile(*tile), fill, setting, &mut Vec::new())?))
+    let edges = survey.edges.par_iter().filter_map(|(tile, term)| {
+        Some((tile.min.as_ivec2() / SIDE, analysis::find(term, *tile, fill, setting, &mut Vec::new())?))
     });
     let mut raster = Raster { tiles, is_solid: vec![false; tiles.element_product() as usize], edges: edges.collect() };
     let (solids, tones): (Vec<_>, Vec<_>) = survey.solids.into_iter().partition(|(_, share)| *share == 1.0);

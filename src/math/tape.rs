@@ -210,6 +210,11 @@ impl Tape {
         self.steps.iter().any(|step| matches!(step, Step::Loop(_)))
     }
 
+    /// Whether any of these ops is a step, outside loops.
+    pub fn has_op(&self, ops: &[Op]) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Apply(op, _) if ops.contains(op)))
+    }
+
     /// Whether the value depends on this input.
     pub fn reads(&self, input: usize) -> bool {
         fn any_reads(steps: &[Step], slot: u32) -> bool {

@@ -3,43 +3,58 @@
 use std::ops::Range;
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::Pen;
-use crate::analysis::{Cell, Piece, TILE};
+use super::rope::Rope;
+use crate::analysis::{Cell, Piece, TILE, Tally};
 
 pub const SIDE: f32 = TILE as f32;
 
 /// From the window's top left, or in the end from a tile's.
 pub type Ends = [Vec2; 2];
 
-/// The inked pieces that one thread has found.
+/// The inked pieces of some curves.
 pub struct Strokes {
     window: Cell,
     pen: Pen,
-    pieces: Vec<Ends>,
+    pieces: Rope<Ends>,
 }
 
 impl Strokes {
     pub fn new(window: Cell, pen: Pen) -> Self {
-        Self { window, pen, pieces: Vec::new() }
+        Self { window, pen, pieces: Rope::default() }
     }
 
     #[inline]
     pub fn add(&mut self, piece: Piece) {
         if let Some(ends) = self.window.grown(self.pen.reach()).clip(piece.ends[0], piece.ends[1]) {
             self.pen.dashes(Piece { ends, ..piece }, |[from, to]| {
-                self.pieces.push([(from - self.window.min).as_vec2(), (to - self.window.min).as_vec2()])
+                self.pieces.end().push([(from - self.window.min).as_vec2(), (to - self.window.min).as_vec2()])
             });
         }
     }
 
-    /// Nothing, if there are no pieces, or if `has_room` refuses the number that the rows would hold.
-    pub fn into_rows(self, has_room: impl FnOnce(usize) -> bool) -> Option<Bins> {
-        let (reach, mut rows) = (self.pen.reach() as f32, Bins::default());
-        let spans: Vec<_> = self.pieces.iter().map(|[from, to]| span([from.y, to.y], reach)).collect();
-        (!spans.is_empty() && has_room(spans.iter().map(Range::len).sum())).then_some(())?;
-        rows.fill(&spans, self.pieces.iter(), |ends, _| ends);
-        Some(rows)
+    /// Sorts each run of pieces, unless `has_room` refuses the number that its rows would hold.
+    pub fn into_rows(self, has_room: impl Fn(usize) -> bool + Sync) -> Vec<Bins> {
+        let sorted = |pieces: Vec<Ends>| {
+            let (reach, mut rows) = (self.pen.reach() as f32, Bins::default());
+            let spans: Vec<_> = pieces.iter().map(|[from, to]| span([from.y, to.y], reach)).collect();
+            has_room(spans.iter().map(Range::len).sum()).then_some(())?;
+            rows.fill(&spans, pieces.iter(), |ends, _| ends);
+            Some(rows)
+        };
+        self.pieces.runs.into_par_iter().filter_map(sorted).collect()
+    }
+}
+
+impl Tally for Strokes {
+    fn blank(&self) -> Self {
+        Self::new(self.window, self.pen)
+    }
+
+    fn append(&mut self, other: Self) {
+        self.pieces.append(other.pieces);
     }
 }
 
@@ -78,19 +93,18 @@ impl Bins {
         self.pieces.len()
     }
 
-    /// Takes the columns of one row from all that threads have found.
-    pub fn fill_from_row(&mut self, all: &[Self], row: usize, reach: f32) {
-        let (runs, top) =
-            (Vec::from_iter(all.iter().map(|rows| rows.get(row)).filter(|run| !run.is_empty())), row as f32 * SIDE);
+    /// Takes the columns of one row from all that threads have found. `spans` is room to work in.
+    pub fn fill_from_row(&mut self, all: &[Self], row: usize, reach: f32, spans: &mut Vec<Range<u16>>) {
+        let (pieces, top) = (all.iter().flat_map(|rows| rows.get(row)), row as f32 * SIDE);
         let strip = [Vec2::new(-1e9, top - reach), Vec2::new(1e9, top + SIDE + reach)];
         let columns = |&ends @ [from, to]: &Ends| {
             let is_long = (to - from).abs().min_element() > 0.25 * SIDE;
             let [a, b] = if is_long { clipped(ends, strip).unwrap_or(ends) } else { ends };
             span([a.x, b.x], reach)
         };
-        let mut spans = Vec::with_capacity(runs.iter().map(|run| run.len()).sum());
-        runs.iter().for_each(|run| spans.extend(run.iter().map(columns)));
-        self.fill(&spans, runs.into_iter().flatten(), |[from, to], column| {
+        spans.clear();
+        pieces.clone().for_each(|ends| spans.push(columns(ends)));
+        self.fill(spans, pieces, |[from, to], column| {
             let corner = Vec2::new(f32::from(column) * SIDE, top);
             [from - corner, to - corner]
         });

@@ -31,8 +31,8 @@ pub type Cells<'c, 'a> = Vec<(Cell, &'c Test<'a>)>;
 
 #[derive(Default)]
 pub struct Outcome<'c, 'a> {
-    /// Rectangles of tiles that may hold curves, and need no more drawing.
-    pub inked: Cells<'c, 'a>,
+    /// Squares that need no more drawing.
+    pub drawn: Cells<'c, 'a>,
     /// Squares that are left to the CPU.
     pub left: Cells<'c, 'a>,
 }
@@ -49,6 +49,8 @@ struct Search<'c, 'a> {
     dispatches: Vec<Dispatch>,
     cells: Cells<'c, 'a>,
     bounds: Vec<Bounds>,
+    /// The index of each cell's first tile.
+    starts: Vec<usize>,
     /// Partner: `tiles` in crowd.wgsl.
     tiles: Vec<u32>,
 }
@@ -72,7 +74,7 @@ pub fn draw<'c, 'a>(mut crowds: Vec<&'c Crowd<'a>>, layer: &mut Layer, job: &Job
                 Some(_) => outcome.left.push((cell, test)),
                 None => {
                     layer.add(Kind::Even, cell, [255, 0], &[]);
-                    outcome.inked.push((cell, test));
+                    outcome.drawn.push((cell, test));
                 }
             }
         }
@@ -95,6 +97,7 @@ impl<'c, 'a> Search<'c, 'a> {
         let [first, end] =
             [window.min, window.max].map(|corner| (corner.clamp(cell.min, cell.max) - cell.min) / TILE as f64);
         let (first, end, index) = (first.floor().as_uvec2(), end.ceil().as_uvec2(), self.cells.len() as u32);
+        self.starts.push(self.tiles.len());
         (first.y..end.y).for_each(|y| self.tiles.extend((first.x..end.x).map(|x| index << 6 | y << 3 | x)));
         self.cells.push((cell, test));
         self.bounds.push(bounds);
@@ -138,29 +141,29 @@ impl<'c, 'a> Search<'c, 'a> {
     }
 
     fn sort_tiles(&self, verdicts: &[u32], layer: &mut Layer, outcome: &mut Outcome<'c, 'a>) {
-        // What lies outside the window is not searched, and may reach into a tile that the CPU takes over.
-        let is_cut =
-            |(cell, _): &&(Cell, &Test<'_>)| !(layer.window.contains(cell.min) && layer.window.contains(cell.max));
-        let outside =
-            self.cells.iter().filter(is_cut).flat_map(|&(cell, test)| cell.each_tile().map(move |tile| (tile, test)));
-        outcome.inked.extend(outside.filter(|(tile, _)| !tile.overlaps(layer.window)));
-        let mut index = 0;
-        while let Some(&tile) = self.tiles.get(index) {
-            let (whole, test) = self.cells[tile as usize >> 6];
-            let is_inked_in_row =
-                |next: &usize| verdicts.get(*next) == Some(&INKED) && self.tiles[*next] >> 3 == tile >> 3;
-            let count = (index..).take_while(is_inked_in_row).count().max(1);
-            let min = whole.min + UVec2::new(tile & 7, tile >> 3 & 7).as_dvec2() * TILE as f64;
-            let run = Cell { min, max: min + DVec2::new(count as f64, 1.0) * TILE as f64 };
-            match verdicts[index] {
-                BLANK => {}
-                INKED => {
-                    layer.add_found(run, index);
-                    outcome.inked.push((run, test));
+        let ends = self.starts.iter().skip(1).copied().chain([self.tiles.len()]);
+        for ((&(whole, test), &start), end) in self.cells.iter().zip(&self.starts).zip(ends) {
+            let (mut index, first_left) = (start, outcome.left.len());
+            while index < end {
+                let tile = self.tiles[index];
+                let is_inked_in_row = |next: &usize| verdicts[*next] == INKED && self.tiles[*next] >> 3 == tile >> 3;
+                let count = (index..end).take_while(is_inked_in_row).count().max(1);
+                let min = whole.min + UVec2::new(tile & 7, tile >> 3 & 7).as_dvec2() * TILE as f64;
+                let run = Cell { min, max: min + DVec2::new(count as f64, 1.0) * TILE as f64 };
+                match verdicts[index] {
+                    BLANK => {}
+                    INKED => layer.add_found(run, index),
+                    _ => outcome.left.push((run, test)),
                 }
-                _ => outcome.left.push((run, test)),
+                index += count;
             }
-            index += count;
+            match &outcome.left[first_left..] {
+                [] => outcome.drawn.push((whole, test)),
+                left => {
+                    let others = whole.each_tile().filter(|tile| left.iter().all(|(cell, _)| cell != tile));
+                    outcome.drawn.extend(others.map(|tile| (tile, test)));
+                }
+            }
         }
     }
 }

@@ -6,9 +6,10 @@ use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
+use super::picture::Job;
 use super::{Pen, Rule, single};
-use crate::analysis::{Band, Cell, Probe, SLOW, TILE, Test};
-use crate::math::{Tape, Taylor};
+use crate::analysis::{Band, Cell, Probe, SLOW, TILE, Term, Test};
+use crate::math::{Op, Tape, Taylor};
 use crate::scene::Signs;
 
 // Paces are in radians for each pixel.
@@ -32,6 +33,33 @@ const OVERHEAD: f64 = 25.0;
 const MAX_TILE_STEPS: f64 = 4e7;
 /// A search's steps are counted in these.
 pub const STEP_UNIT: f64 = 1024.0;
+
+/// Waves are counted in squares of this side.
+const SURVEYED: f64 = 256.0;
+
+/// Whether crowds would hold roughly `least` tiles of a square, or more.
+pub fn has_wavy_tiles(least: usize, term: &Term<'_>, square: Cell, job: &Job<'_>) -> bool {
+    // A costly function is worth the GPU's while with slower waves.
+    let is_costly = |test: &Test<'_>| test.probe.tape.rolled().cost() > 100.0;
+    let mut is_calm = |test: &Test<'_>| !test.probe.tape.has_op(&[Op::Sin, Op::Cos]) && !is_costly(test);
+    let (window, mut pending, mut count) = (job.canvas.window, vec![(square, term.clone())], 0);
+    while let Some((cell, term)) = pending.pop().filter(|_| count < least && !job.setting().effort.is_spent()) {
+        if !cell.overlaps(window) || term.all_tests(&mut is_calm) {
+            continue;
+        }
+        match term.within(cell, job.setting()) {
+            Term::Known(_) | Term::Tone(_) => {}
+            term if cell.size() > SURVEYED => pending.extend(cell.quarters().map(|quarter| (quarter, term.clone()))),
+            Term::Test(test)
+                if test.enclosure.may_oscillate(if is_costly(&test) { 1.0 } else { 0.5 } * cell.size()) =>
+            {
+                count += cell.inside(window).tiles().element_product() as usize
+            }
+            _ => {}
+        }
+    }
+    count >= least
+}
 
 pub struct Crowd<'a> {
     pub cell: Cell,

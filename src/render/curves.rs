@@ -9,7 +9,7 @@ use super::bins::{Bins, Strokes};
 use super::layer::Layer;
 use super::picture::{Job, outline};
 use super::stroke::{Ground, stroke};
-use crate::analysis::{self, Cell, Doubt, Piece, TILE};
+use crate::analysis::{self, Cell, Doubt, Piece, TILE, Tally};
 use crate::document::Row;
 use crate::scene::{PathKind, Plot};
 
@@ -77,7 +77,7 @@ fn stroked(
         pieces.iter().for_each(|&piece| strokes.add(piece));
         strokes.into_rows(has_room)
     };
-    let rows = |plot: &&Plot| Some(pieces(plot)?.par_chunks(4096).filter_map(sorted).collect());
+    let rows = |plot: &&Plot| Some(pieces(plot)?.par_chunks(4096).flat_map_iter(sorted).collect());
     let rows: Vec<Vec<Bins>> = curves.par_iter().filter(|_| has_room(0)).map(rows).collect::<Option<_>>()?;
     let mut layer = Layer::new(window, pen);
     stroke(&mut layer, &Vec::from_iter(rows.into_iter().flatten()), &Ground::Bare, effort);

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Pen;
 use super::gpu::Purpose;
-use super::layer::{Kind, Layer};
+use super::layer::{Kind, Layer, Patch, Shaded};
 use super::picture::Job;
 use super::single;
 use crate::analysis::{self, Cell, Coverage, Probe, TILE, Term, Wanted, round_step};
@@ -80,15 +80,14 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
     let mut layer = Layer::new(window, pen);
     layer.scale = Some(scale);
     let (term, fill) = (Term::new(mask, probe.chart, false, setting), Wanted { outline: false, fill: true });
-    let survey = analysis::cull(&term, window, setting, Vec::new, |edges, tile, term| {
-        edges.extend(
-            analysis::find(&term, Cell::tile(tile), fill, setting, &mut Vec::new()).map(|fill| (tile.as_dvec2(), fill)),
-        )
+    let survey = analysis::cull(&term, window, setting, |tile, term| {
+        analysis::find(&term, tile, fill, setting, &mut Vec::new())
     });
-    let batch = job.add_shader(&mut layer, tape, Purpose::Field);
+    layer.shaded.extend(job.program(tape, Purpose::Field).map(|program| Shaded { program, quads: Vec::new() }));
+    let batch = layer.shaded.len().checked_sub(1);
     let tolerance = (scale.interval * 1e-3).min((scale.range[1] - scale.range[0]) / 1024.0);
 
-    let (mut open, mut baked) = (survey.solids, survey.blocks.concat());
+    let (mut open, mut baked) = (survey.solids, survey.edges);
     while let Some((cell, share)) = open.pop() {
         match batch {
             _ if !cell.overlaps(window) || probe.range(cell).is_empty() || setting.effort.is_spent() => {}
@@ -98,20 +97,21 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
                     && single::is_sharp(&probe, cell, tolerance)
                     && single::ranges(&probe, cell).is_some() =>
             {
-                layer.shade(batch, cell, &probe, 0, scale.interval.recip());
+                let patch = Patch::new(cell, window, &probe, 0, scale.interval.recip());
+                patch.iter().for_each(|patch| layer.shade(batch, patch));
             }
             _ if cell.size() > TILE as f64 => open.extend(cell.quarters().map(|quarter| (quarter, share))),
-            _ => baked.push((cell.min, Box::new([[(share * 255.0 + 0.5) as u8; TILE]; TILE]))),
+            _ => baked.push((cell, Box::new([[(share * 255.0 + 0.5) as u8; TILE]; TILE]))),
         }
     }
     let painter = FieldPainter { probe, scale, reach: pen.reach() };
     let tiles: Vec<_> = baked
         .par_iter()
         .filter(|_| !setting.effort.is_spent())
-        .map(|(corner, coverage)| (*corner, painter.tile(*corner, coverage)))
+        .map(|(tile, coverage)| (*tile, painter.tile(tile.min, coverage)))
         .collect();
-    for (corner, words) in tiles {
-        layer.add(Kind::BakedField, Cell::square(corner, TILE as f64), [0; 2], &words);
+    for (tile, words) in tiles {
+        layer.add(Kind::BakedField, tile, [0; 2], &words);
     }
     layer
 }

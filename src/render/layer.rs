@@ -5,8 +5,9 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, U16Vec2};
 
+use super::rope::Rope;
 use super::{ColorScale, Pen};
-use crate::analysis::{Cell, Probe, TILE};
+use crate::analysis::{Cell, Probe, TILE, Tally};
 
 /// The words of a baked tile.
 pub const TILE_WORDS: usize = TILE * TILE / 4;
@@ -23,6 +24,13 @@ pub struct Quad {
 }
 
 impl Quad {
+    /// Nothing, if the cell is outside the window.
+    fn new(cell: Cell, window: Cell, detail: [u16; 2]) -> Option<Self> {
+        let Cell { min, max } = cell.inside(window);
+        let [origin, size] = [min - window.min, max - min].map(|pair| pair.as_u16vec2().to_array());
+        cell.overlaps(window).then_some(Self { origin, size, detail, data: 0 })
+    }
+
     /// Tiles side by side share a quad. Partner: `pixel_index` in tiles.wgsl.
     fn join(self, quads: &mut Vec<Self>) {
         let is_before = |last: &&mut Self| {
@@ -37,6 +45,22 @@ impl Quad {
     }
 }
 
+/// A cell for a generated shader. Partner: `shaded_vertex` in generated.wgsl.
+pub struct Patch {
+    quad: Quad,
+    words: [u32; 7],
+}
+
+impl Patch {
+    /// Nothing, if the cell is outside the window.
+    pub fn new(cell: Cell, window: Cell, probe: &Probe<'_>, rule: u16, scale: f64) -> Option<Self> {
+        let corner: DVec2 = cell.min.max(window.min);
+        let (origin, [a, b, c, d]) = (probe.chart.point(corner), probe.chart.jacobian(corner).to_cols_array());
+        let words = [origin.x, origin.y, a, b, c, d, scale].map(|number| (number as f32).to_bits());
+        Some(Self { quad: Quad::new(cell, window, [rule, 0])?, words })
+    }
+}
+
 /// The fixed shaders.
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -46,12 +70,17 @@ pub enum Kind {
     BakedField,
 }
 
-/// The quads of one generated shader.
-pub struct Shaded {
+/// A generated shader, with the numbers of one function.
+pub struct Program {
     pub pipeline: wgpu::RenderPipeline,
     pub numbers: Vec<f64>,
     /// The steps for each pixel.
     pub cost: f64,
+}
+
+/// The quads of one program.
+pub struct Shaded {
+    pub program: Program,
     pub quads: Vec<Quad>,
 }
 
@@ -68,8 +97,7 @@ pub struct Layer {
     pub window: Cell,
     pub pen: Pen,
     pub scale: Option<ColorScale>,
-    /// In the runs that threads wrote, which saves copying them.
-    pub words: Vec<Vec<u32>>,
+    pub words: Rope<u32>,
     word_count: usize,
     /// By `Kind`.
     pub fixed: [Vec<Quad>; 4],
@@ -83,7 +111,7 @@ impl Layer {
             window,
             pen,
             scale: None,
-            words: Vec::new(),
+            words: Rope::default(),
             word_count: 0,
             fixed: Default::default(),
             shaded: Vec::new(),
@@ -91,59 +119,33 @@ impl Layer {
         }
     }
 
-    /// Nothing, if the cell is outside the window.
-    fn quad(&mut self, cell: Cell, detail: [u16; 2], words: &[u32]) -> Option<Quad> {
-        if !cell.overlaps(self.window) {
-            return None;
+    /// Returns where they start.
+    fn add_words(&mut self, words: &[u32]) -> u32 {
+        if !words.is_empty() {
+            self.words.end().extend_from_slice(words);
         }
-        let (min, max) = (cell.min.max(self.window.min), cell.max.min(self.window.max));
-        let [origin, size] = [min - self.window.min, max - min].map(|pair| pair.as_u16vec2().to_array());
-        let data = self.word_count as u32;
         self.word_count += words.len();
-        match self.words.last_mut() {
-            Some(run) => run.extend_from_slice(words),
-            None => self.words.push(words.to_vec()),
-        }
-        Some(Quad { origin, size, detail, data })
+        (self.word_count - words.len()) as u32
     }
 
     pub fn add(&mut self, kind: Kind, cell: Cell, detail: [u16; 2], words: &[u32]) {
-        let Some(quad) = self.quad(cell, detail, words) else { return };
+        let Some(quad) = Quad::new(cell, self.window, detail) else { return };
+        let quad = Quad { data: self.add_words(words), ..quad };
         let quads = &mut self.fixed[kind as usize];
         if matches!(kind, Kind::Even | Kind::Baked) { quad.join(quads) } else { quads.push(quad) }
     }
 
     /// Draws a row of tiles from `self.found`, starting at an index.
     pub fn add_found(&mut self, tiles: Cell, index: usize) {
-        if let Some(quad) = self.quad(tiles, [0; 2], &[]) {
+        if let Some(quad) = Quad::new(tiles, self.window, [0; 2]) {
             self.found.quads.push(Quad { data: (index * TILE_WORDS) as u32, ..quad });
         }
     }
 
-    /// Leaves a cell to the generated shader `self.shaded[batch]`. Partner: `shaded_vertex` in generated.wgsl.
-    pub fn shade(&mut self, batch: usize, cell: Cell, probe: &Probe<'_>, rule: u16, scale: f64) {
-        let corner: DVec2 = cell.min.max(self.window.min);
-        let (origin, [a, b, c, d]) = (probe.chart.point(corner), probe.chart.jacobian(corner).to_cols_array());
-        let quad = self.quad(
-            cell,
-            [rule, 0],
-            &[origin.x, origin.y, a, b, c, d, scale].map(|number| (number as f32).to_bits()),
-        );
-        self.shaded[batch].quads.extend(quad);
-    }
-
-    /// Takes over the fixed quads of a part that was built separately, for a window inside this one.
-    pub fn append(&mut self, mut part: Self) {
-        let (shift, corner) = (self.word_count as u32, (part.window.min - self.window.min).as_u16vec2());
-        self.word_count += part.word_count;
-        self.words.append(&mut part.words);
-        for (quads, more) in self.fixed.iter_mut().zip(part.fixed) {
-            quads.extend(more.into_iter().map(|quad| Quad {
-                origin: (U16Vec2::from(quad.origin) + corner).into(),
-                data: quad.data + shift,
-                ..quad
-            }));
-        }
+    /// Leaves a patch to the generated shader `self.shaded[batch]`.
+    pub fn shade(&mut self, batch: usize, patch: &Patch) {
+        let data = self.add_words(&patch.words);
+        self.shaded[batch].quads.push(Quad { data, ..patch.quad });
     }
 
     /// Roughly the steps that the GPU takes to draw it.
@@ -151,7 +153,7 @@ impl Layer {
         let area =
             |quads: &Vec<Quad>| quads.iter().map(|quad| f64::from(quad.size[0]) * f64::from(quad.size[1])).sum::<f64>();
         2.0 * self.fixed.iter().chain([&self.found.quads]).map(area).sum::<f64>()
-            + self.shaded.iter().map(|batch| batch.cost * area(&batch.quads)).sum::<f64>()
+            + self.shaded.iter().map(|batch| batch.program.cost * area(&batch.quads)).sum::<f64>()
     }
 
     /// The words that it takes up on the GPU.
@@ -159,5 +161,21 @@ impl Layer {
         let quads = self.fixed.iter().chain(self.shaded.iter().map(|batch| &batch.quads));
         let found = self.found.words.as_ref().map_or(0, |(_, count)| count + 4 * self.found.quads.len());
         self.word_count + 4 * quads.map(Vec::len).sum::<usize>() + found + 260
+    }
+}
+
+impl Tally for Layer {
+    fn blank(&self) -> Self {
+        Self::new(self.window, self.pen)
+    }
+
+    /// Takes the fixed quads of a layer whose window lies inside this one.
+    fn append(&mut self, other: Self) {
+        let (shift, corner) = (self.word_count as u32, (other.window.min - self.window.min).as_u16vec2());
+        let moved =
+            |quad: Quad| Quad { origin: (U16Vec2::from(quad.origin) + corner).into(), data: quad.data + shift, ..quad };
+        self.word_count += other.word_count;
+        self.words.append(other.words);
+        self.fixed.iter_mut().zip(other.fixed).for_each(|(quads, more)| quads.extend(more.into_iter().map(moved)));
     }
 }

@@ -1,222 +1,171 @@
 //! A shape as a layer. Tiles with one gentle edge go to its generated shader, and crowded cells to a compute shader
 //! on a strong GPU. The CPU searches the rest.
 
-use glam::{DVec2, IVec2};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-
 use super::bins::Strokes;
 use super::compute::{self, Outcome};
-use super::crowd::Crowd;
-use super::gpu::Purpose;
+use super::crowd::{self, Crowd};
+use super::gentle::{self, Cluster};
 use super::layer::{Kind, Layer};
 use super::picture::Job;
+use super::rope::Rope;
 use super::stroke::{Ground, stroke};
 use super::tile_set::TileSet;
-use super::{Pen, Rule, single};
-use crate::analysis::{self, Cell, Coverage, Culler, Piece, Probe, Setting, Survey, TILE, Takers, Term, Test, Wanted};
+use super::{Pen, Rule};
+use crate::analysis::{self, Cell, Coverage, Culler, Piece, Taker, Tally, Term, Test, Wanted};
 use crate::math::Taylor;
 use crate::scene::Shape;
 
-/// How much the gradient may vary across a tile, as a share of its length.
-const BEND: f64 = 0.5;
-/// How far f32 may move an edge, in pixels.
-const SHIFT: f64 = 0.03;
 /// The rim of a crowd is searched in squares of this side.
 const RIM: f64 = 4.0;
-
-/// The tiles that one thread has dealt with.
-struct Block<'a> {
-    /// Those that a shader can draw, with the length of their gradient.
-    gentle: Vec<(IVec2, Test<'a>, f64)>,
-    /// The last function to be checked in f32, the wide cell of the check, and whether it passed.
-    checked: Option<(Probe<'a>, Cell, bool)>,
-    crowds: Vec<Crowd<'a>>,
-    searched: Vec<(IVec2, Option<Box<Coverage>>)>,
-    strokes: Strokes,
-    pieces: Vec<Piece>,
-}
-
-impl<'a> Block<'a> {
-    /// The gradient's length, if a shader's Newton step finds the edge everywhere in the cell.
-    fn gentle_slope(&mut self, test: &Test<'a>, cell: Cell) -> Option<f64> {
-        let (probe, slopes) = (&test.probe, test.enclosure.slopes);
-        let (_, slope) = analysis::direction(DVec2::from_array(slopes.map(|slope| slope.mid())));
-        let bend = (DVec2::from_array(slopes.map(|slope| 0.5 * slope.width())) / slope).length();
-        (test.enclosure.is_smooth() && bend < BEND && single::is_sharp(probe, cell, SHIFT * slope)).then_some(())?;
-        self.checked.take_if(|(last, wide, _)| !(last.is(probe) && wide.contains(cell.min) && wide.contains(cell.max)));
-        let wide = cell.grown(8.0 * TILE as f64);
-        let (.., is_sound) = *self.checked.get_or_insert_with(|| (*probe, wide, single::ranges(probe, wide).is_some()));
-        (is_sound || single::ranges(probe, cell).is_some()).then_some(slope)
-    }
-}
-
-struct Painter<'s> {
-    job: &'s Job<'s>,
-    window: Cell,
-    pen: Pen,
-    wanted: Wanted,
-    setting: Setting<'s>,
-}
+/// Fewer gentle tiles are not worth sharing out.
+const TILES_FOR_A_THREAD: usize = 16;
 
 pub fn layer(shape: &Shape, pen: Pen, wanted: Wanted, job: &Job<'_>) -> Layer {
     let (window, setting) = (job.canvas.window, job.setting());
     let pen = if wanted.outline { pen } else { Pen { width: 1.0, ..pen } };
-    let (painter, mut layer) = (Painter { job, window, pen, wanted, setting }, Layer::new(window, pen));
-    let mut survey = painter.sort(&Term::new(shape, job.canvas.chart, wanted.outline, setting));
-    let crowds: Vec<Vec<Crowd<'_>>> = survey.blocks.iter_mut().map(|block| std::mem::take(&mut block.crowds)).collect();
-    let Outcome { inked, left } = compute::draw(crowds.iter().flatten().collect(), &mut layer, job);
-    let left = left.into_iter().map(|(cell, test)| (cell, Term::Test(test.clone()))).collect();
-    let Survey { solids, mut blocks } = painter.survey(Survey { solids: survey.solids, blocks: left }, false);
-    blocks.append(&mut survey.blocks);
-    for (cell, share) in solids.into_iter().filter(|_| wanted.fill) {
-        layer.add(Kind::Even, cell, [0, (share * 255.0 + 0.5) as u16], &[]);
-    }
-    let unshaded = painter.shade(&blocks, &mut layer);
-    painter.search_rest(blocks, &unshaded, &inked, &mut layer);
-    layer
+    let margin = pen.reach();
+    let culler = Culler { window: window.grown(if wanted.outline { margin } else { 0.0 }), margin, setting };
+    let (root, term) = (culler.root(), Term::new(shape, job.canvas.chart, wanted.outline, setting));
+
+    let mut painter = Painter::new(job, pen, wanted);
+    painter.crowds =
+        job.least_crowd().filter(|&least| crowd::has_wavy_tiles(least, &term, root, job)).map(|_| Rope::default());
+    culler.sort([(root, term)], &mut painter);
+    let crowds = painter.crowds.take().unwrap_or_default();
+    let Outcome { drawn, left } = compute::draw(crowds.iter().collect(), &mut painter.layer, job);
+    culler.sort(left.into_iter().map(|(cell, test)| (cell, Term::Test(test.clone()))), &mut painter);
+    painter.shade();
+    painter.finish(&drawn)
 }
 
-impl Painter<'_> {
-    fn block<'a>(&self) -> Block<'a> {
-        let strokes = Strokes::new(self.window, self.pen);
-        Block {
-            gentle: Vec::new(),
-            checked: None,
-            crowds: Vec::new(),
+/// Sets crowds aside, leaves gentle tiles to shaders, and searches the other tiles.
+struct Painter<'a> {
+    job: &'a Job<'a>,
+    wanted: Wanted,
+    layer: Layer,
+    /// None, if they too are searched.
+    crowds: Option<Rope<Crowd<'a>>>,
+    gentle: Rope<Cluster<'a>>,
+    searched: Vec<(Cell, Option<Box<Coverage>>)>,
+    strokes: Strokes,
+    /// Room for one search's results.
+    pieces: Vec<Piece>,
+}
+
+impl Tally for Painter<'_> {
+    fn blank(&self) -> Self {
+        let crowds = self.takes_crowds().then(Rope::default);
+        Self { crowds, ..Self::new(self.job, self.layer.pen, self.wanted) }
+    }
+
+    fn append(&mut self, mut other: Self) {
+        self.layer.append(other.layer);
+        self.crowds.iter_mut().zip(other.crowds).for_each(|(crowds, more)| crowds.append(more));
+        self.gentle.append(other.gentle);
+        self.searched.append(&mut other.searched);
+        self.strokes.append(other.strokes);
+    }
+}
+
+impl<'a> Taker<'a> for Painter<'a> {
+    fn take_solid(&mut self, cell: Cell, share: f64) {
+        if self.wanted.fill {
+            self.layer.add(Kind::Even, cell, [0, (share * 255.0 + 0.5) as u16], &[]);
+        }
+    }
+
+    fn take_tile(&mut self, tile: Cell, term: Term<'a>) {
+        if let Term::Test(test) = &term
+            && self.job.may_shade()
+            && gentle::set_aside(test, tile, self.wanted, &self.layer, &mut self.gentle).is_some()
+        {
+            return;
+        }
+        self.take_over(&term, tile);
+    }
+
+    fn takes_crowds(&self) -> bool {
+        self.crowds.is_some()
+    }
+
+    fn take_crowd(&mut self, cell: Cell, test: &Test<'a>, bounds: &Taylor) -> bool {
+        let Layer { window, pen, .. } = self.layer;
+        let crowd = Crowd::new(cell, test, bounds, Rule::of(test, self.wanted, pen), pen, window);
+        self.crowds.as_mut().zip(crowd).map(|(crowds, crowd)| crowds.end().push(crowd)).is_some()
+    }
+}
+
+impl<'a> Painter<'a> {
+    fn new(job: &'a Job<'a>, pen: Pen, wanted: Wanted) -> Self {
+        Self {
+            job,
+            wanted,
+            layer: Layer::new(job.canvas.window, pen),
+            crowds: None,
+            gentle: Rope::default(),
             searched: Vec::new(),
-            strokes,
+            strokes: Strokes::new(job.canvas.window, pen),
             pieces: Vec::new(),
         }
     }
 
-    fn culler(&self) -> Culler<'_> {
-        let margin = self.pen.reach();
-        Culler {
-            window: self.window.grown(if self.wanted.outline { margin } else { 0.0 }),
-            margin,
-            setting: self.setting,
-        }
-    }
-
-    fn sort<'a>(&self, term: &Term<'a>) -> Survey<Block<'a>> {
-        let coarse = self.culler().blocks(term);
-        let is_crowded = self.job.least_crowd().is_some_and(|least| wavy_tiles(&coarse.blocks) >= least);
-        self.survey(coarse, is_crowded)
-    }
-
-    /// Sets crowds and gentle tiles aside, and searches the other tiles.
-    fn survey<'a>(&self, coarse: Survey<(Cell, Term<'a>)>, takes_crowds: bool) -> Survey<Block<'a>> {
-        let Self { job, window, pen, wanted, .. } = *self;
-        let take = |block: &mut Block<'a>, tile: IVec2, term: Term<'a>| {
-            if let Term::Test(test) = &term
-                && job.may_shade()
-                && let Some(slope) = block.gentle_slope(test, Cell::tile(tile).grown(pen.reach()))
-            {
-                return block.gentle.push((tile, test.clone(), slope));
-            }
-            self.take_over(block, &term, tile);
-        };
-        let claim = |block: &mut Block<'a>, cell: Cell, test: &Test<'a>, bounds: &Taylor| {
-            let crowd = Crowd::new(cell, test, bounds, Rule::of(test, wanted, pen), pen, window);
-            crowd.map(|crowd| block.crowds.push(crowd)).is_some()
-        };
-        self.culler().survey(coarse, || self.block(), &Takers { tile: &take, crowd: takes_crowds.then_some(&claim) })
-    }
-
-    /// Leaves gentle tiles to their shaders. Returns the functions that have none.
-    fn shade(&self, blocks: &[Block<'_>], layer: &mut Layer) -> Vec<usize> {
-        let mut batches = FxHashMap::<usize, Option<usize>>::default();
-        for (tile, test, slope) in blocks.iter().flat_map(|block| &block.gentle) {
-            let tape = test.probe.tape;
-            if let Some(batch) =
-                *batches.entry(tape.address()).or_insert_with(|| self.job.add_shader(layer, tape, Purpose::Edge))
-            {
-                let rule = Rule::of(test, self.wanted, self.pen).bits();
-                layer.shade(batch, Cell::tile(*tile), &test.probe, rule, slope.recip());
-            }
-        }
-        batches.into_iter().filter_map(|(tape, batch)| batch.is_none().then_some(tape)).collect()
-    }
-
-    /// Draws the tiles that no shader does. They also need the pieces that reach into them from the others.
-    fn search_rest(
-        &self,
-        blocks: Vec<Block<'_>>,
-        unshaded: &[usize],
-        computed: &compute::Cells<'_, '_>,
-        layer: &mut Layer,
-    ) {
-        let is_unshaded = |test: &Test<'_>| unshaded.contains(&test.probe.tape.address());
-        let tiles = blocks.iter().flat_map(|block| {
-            let gentle = block.gentle.iter().filter(|(_, test, _)| is_unshaded(test)).map(|(tile, ..)| *tile);
-            block.searched.iter().map(|(tile, _)| *tile).chain(gentle)
+    /// Gentle tiles are searched after all if their shader is not ready.
+    fn shade(&mut self) {
+        let unshaded = gentle::shade(&mut self.gentle, &mut self.layer, self.job);
+        self.share_out(unshaded, |painter, Cluster { test, tiles, .. }, _| {
+            let (term, setting) = (Term::Test(test), painter.job.setting());
+            tiles.into_iter().for_each(|(tile, _)| painter.take_over(&term.within(tile, setting), tile));
         });
-        let Some(rest) = TileSet::new(self.window, tiles) else { return };
-        let finished = |mut block: Block<'_>| {
-            for (tile, test, _) in std::mem::take(&mut block.gentle) {
-                if is_unshaded(&test) {
-                    self.take_over(&mut block, &Term::Test(test), tile);
-                } else if self.reaches(Cell::tile(tile), &rest) {
-                    self.search(&mut block, &Term::Test(test), Cell::tile(tile), false);
-                }
+    }
+
+    /// Draws the tiles that were searched.
+    fn finish(mut self, computed: &compute::Cells<'_, '_>) -> Layer {
+        let window = self.layer.window;
+        let Some(searched) = TileSet::new(window, self.searched.iter().map(|(tile, _)| *tile)) else {
+            return self.layer;
+        };
+        if self.wanted.outline {
+            self.search_rims(computed, &searched);
+        }
+        let mut rows = vec![Vec::new(); window.tiles().y as usize];
+        for (place, fill) in self.searched.iter().filter_map(|(tile, fill)| Some((searched.place(*tile)?, fill))) {
+            rows[place.y as usize].push((place.x as usize, fill.as_deref()));
+        }
+        stroke(&mut self.layer, &self.strokes.into_rows(|_| true), &Ground::Listed(rows), self.job.setting().effort);
+        self.layer
+    }
+
+    /// Finds the pieces that reach into the `searched` tiles from those that shaders draw.
+    fn search_rims(&mut self, computed: &compute::Cells<'_, '_>, searched: &TileSet) {
+        let (shaded, reach) = (std::mem::take(&mut self.gentle), self.layer.pen.reach());
+        let clusters = shaded.iter().filter(|cluster| searched.overlaps(cluster.around));
+        let is_rim = |cell: &Cell| searched.overlaps(cell.grown(reach));
+        let gentle = clusters.flat_map(|cluster| cluster.tiles.iter().map(|&(tile, _)| (tile, &cluster.test)));
+        let gentle = Vec::from_iter(gentle.filter(|(tile, _)| is_rim(tile)));
+        let search = |painter: &mut Self, (cell, test): (Cell, &Test<'_>)| {
+            painter.search(&Term::Test(test.clone()).within(cell, painter.job.setting()), cell, false);
+        };
+        self.share_out(gentle.chunks(TILES_FOR_A_THREAD), |painter, tiles, _| {
+            tiles.iter().for_each(|&tile| search(painter, tile))
+        });
+        self.share_out(computed.iter().copied().filter(|(cell, _)| is_rim(cell)), |painter, (cell, test), offer| {
+            if cell.size() > RIM {
+                cell.quarters().into_iter().filter(is_rim).for_each(|quarter| offer((quarter, test)));
+            } else {
+                search(painter, (cell, test));
             }
-            (block.searched, block.strokes.into_rows(|_| true))
-        };
-        let rim = |&(cell, test): &(Cell, &Test<'_>)| {
-            let mut block = self.block();
-            cell.each_tile().for_each(|tile| self.search_rim(&mut block, &Term::Test(test.clone()), tile, &rest));
-            block
-        };
-        let rims =
-            Vec::from_iter(computed.iter().filter(|(cell, _)| self.reaches(*cell, &rest))).into_par_iter().map(rim);
-        let blocks =
-            Vec::from_iter(blocks.into_iter().filter(|block| !(block.gentle.is_empty() && block.searched.is_empty())));
-        let (searched, strokes): (Vec<_>, Vec<_>) = blocks.into_par_iter().chain(rims).map(finished).unzip();
-        let mut rows = vec![Vec::new(); self.window.tiles().y as usize];
-        for (tile, fill) in searched.iter().flatten() {
-            rest.place(*tile)
-                .into_iter()
-                .for_each(|place| rows[place.y as usize].push((place.x as usize, fill.as_deref())));
-        }
-        stroke(layer, &Vec::from_iter(strokes.into_iter().flatten()), &Ground::Listed(rows), self.setting.effort);
-    }
-
-    fn reaches(&self, cell: Cell, tiles: &TileSet) -> bool {
-        self.wanted.outline && tiles.overlaps(cell.grown(self.pen.reach()))
-    }
-
-    /// Searches the parts of a computed tile that are beside the `rest` of the tiles.
-    fn search_rim(&self, block: &mut Block<'_>, term: &Term<'_>, cell: Cell, rest: &TileSet) {
-        if !self.reaches(cell, rest) {
-            return;
-        }
-        if cell.size() > RIM {
-            cell.quarters().into_iter().for_each(|quarter| self.search_rim(block, term, quarter, rest));
-        } else {
-            self.search(block, &term.within(cell, self.setting), cell, false);
-        }
+        });
     }
 
     /// For a tile that no shader draws.
-    fn take_over(&self, block: &mut Block<'_>, term: &Term<'_>, tile: IVec2) {
-        let fill = self.search(block, term, Cell::tile(tile), self.wanted.fill);
-        block.searched.push((tile, fill));
+    fn take_over(&mut self, term: &Term<'_>, tile: Cell) {
+        let fill = self.search(term, tile, self.wanted.fill);
+        self.searched.push((tile, fill));
     }
 
-    fn search(&self, block: &mut Block<'_>, term: &Term<'_>, cell: Cell, fill: bool) -> Option<Box<Coverage>> {
-        let fill = analysis::find(term, cell, Wanted { fill, ..self.wanted }, self.setting, &mut block.pieces);
-        block.pieces.drain(..).for_each(|piece| block.strokes.add(piece));
+    fn search(&mut self, term: &Term<'_>, cell: Cell, fill: bool) -> Option<Box<Coverage>> {
+        let fill = analysis::find(term, cell, Wanted { fill, ..self.wanted }, self.job.setting(), &mut self.pieces);
+        self.pieces.drain(..).for_each(|piece| self.strokes.add(piece));
         fill
     }
-}
-
-/// Roughly the tiles that crowds would hold. A costly function is worth the GPU's while with slower waves.
-fn wavy_tiles(blocks: &[(Cell, Term<'_>)]) -> usize {
-    let is_wavy = |test: &Test<'_>, size: f64| {
-        test.enclosure.may_oscillate(size)
-            || (test.enclosure.may_oscillate(2.0 * size) && test.probe.tape.rolled().cost() > 100.0)
-    };
-    let wavy = blocks.iter().filter(|(cell, term)| matches!(term, Term::Test(test) if is_wavy(test, cell.size())));
-    wavy.map(|(cell, _)| cell.tiles().element_product() as usize).sum()
 }

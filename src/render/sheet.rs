@@ -69,19 +69,22 @@ impl<'a> Words<'a> {
 }
 
 impl Storage {
-    fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, words: &Words<'_>, staged_rows: usize) {
-        let [size, alignment] =
-            [staged_rows, 1].map(|rows| wgpu::BufferSize::new((4 * WIDTH * rows) as u64).expect("there is a row"));
+    /// One staged slice holds the paints and then the words.
+    fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, paints: &[u8], words: &Words<'_>, staged_rows: usize) {
+        let [size, alignment] = [paints.len() + 4 * WIDTH * staged_rows, size_of::<Paint>()]
+            .map(|bytes| wgpu::BufferSize::new(bytes as u64).expect("neither is empty"));
         let staged = self.belt.allocate(size, alignment);
         // It fails only after a fault of the device, which is reported elsewhere.
         if let Ok(mut bytes) = staged.get_mapped_range_mut() {
-            words.runs.iter().map(|run| bytemuck::cast_slice(run)).fold(0, |start, run: &[u8]| {
+            let runs = words.runs.iter().map(|run| bytemuck::cast_slice(run));
+            std::iter::once(paints).chain(runs).fold(0, |start, run| {
                 bytes.slice(start..start + run.len()).copy_from_slice(run);
                 start + run.len()
             });
         }
+        encoder.copy_buffer_to_buffer(staged.buffer(), staged.offset(), &self.paints, 0, paints.len() as u64);
         let mut top = 0;
-        for part in words.found.iter().copied().chain([staged]) {
+        for part in words.found.iter().copied().chain([staged.slice(paints.len() as u64..)]) {
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: part.offset(),
                 bytes_per_row: Some(4 * WIDTH as u32),
@@ -140,8 +143,7 @@ impl Sheet {
         };
         let mut storage =
             self.storage.take().filter(fits).unwrap_or_else(|| self.allocate(gpu, [rows, staged_rows], paints.len()));
-        gpu.queue.write_buffer(&storage.paints, 0, paints);
-        storage.upload(encoder, &words, staged_rows);
+        storage.upload(encoder, paints, &words, staged_rows);
         self.storage = Some(storage);
     }
 
@@ -149,7 +151,7 @@ impl Sheet {
         let mut paint = Paint::of(layer);
         (paint.color, paint.base) = (color.0.map(|channel| f32::from(channel) / 255.0), words.count as u32);
         (paint.zoom, paint.shift) = (moved.matrix2.diagonal().as_vec2().into(), moved.translation.as_vec2().into());
-        layer.words.iter().for_each(|run| _ = words.add(run));
+        layer.words.runs.iter().for_each(|run| _ = words.add(run));
         if let Some(scale) = layer.scale {
             let [low, high] = scale.range.map(|end| end / scale.interval);
             let colors =
@@ -166,8 +168,8 @@ impl Sheet {
             self.add_draw(words, gpu.fixed(kind), quads);
         }
         for batch in &layer.shaded {
-            self.paints.push(paint.with_numbers(&batch.numbers));
-            self.add_draw(words, &batch.pipeline, &batch.quads);
+            self.paints.push(paint.with_numbers(&batch.program.numbers));
+            self.add_draw(words, &batch.program.pipeline, &batch.quads);
         }
         if let Some((buffer, count)) = &layer.found.words {
             paint.base = words.add_found(buffer, *count);
@@ -203,7 +205,7 @@ impl Sheet {
             entries: &entries,
         });
         let staged_rows = staged_rows.next_power_of_two();
-        let belt = StagingBelt::new(gpu.device.clone(), (4 * WIDTH * staged_rows) as u64);
+        let belt = StagingBelt::new(gpu.device.clone(), paints.size() + (4 * WIDTH * staged_rows) as u64);
         Storage { words, paints, group, belt, staged_rows }
     }
 

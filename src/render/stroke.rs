@@ -6,16 +6,17 @@ use std::array::from_fn;
 use arrayvec::ArrayVec;
 use glam::{DVec2, U8Vec2, Vec2};
 use multiversion::multiversion;
-use rayon::prelude::*;
 
 use super::Pen;
 use super::bins::{Bins, Ends, SIDE, clipped};
 use super::layer::{Kind, Layer, TILE_WORDS};
-use crate::analysis::{Cell, Coverage, Effort, TILE};
+use crate::analysis::{Cell, Coverage, Effort, TILE, Tally};
 
 const PIECES_IN_SHADER: usize = 8;
 /// Fewer are not worth sharing out.
 const PIECES_FOR_A_THREAD: usize = 500;
+/// A tile with a fill takes about as long as this many pieces.
+const PIECES_IN_A_FILL: usize = 50;
 
 /// Which tiles to draw.
 pub enum Ground<'a> {
@@ -29,47 +30,20 @@ pub enum Ground<'a> {
 type Tile<'a> = (usize, Option<&'a Coverage>);
 
 impl<'a> Ground<'a> {
-    /// From left to right.
-    fn tiles(&self, row: usize, columns: &Bins) -> Vec<Tile<'a>> {
-        let mut tiles = match self {
-            Self::Bare => {
-                columns.used().filter(|&column| !columns.get(column).is_empty()).map(|column| (column, None)).collect()
-            }
-            Self::Listed(rows) => rows[row].clone(),
-        };
+    /// The tiles of a row, from left to right.
+    fn list(&self, row: usize, columns: &Bins, tiles: &mut Vec<Tile<'a>>) {
+        tiles.clear();
+        match self {
+            Self::Bare => tiles
+                .extend(columns.used().filter(|&column| !columns.get(column).is_empty()).map(|column| (column, None))),
+            Self::Listed(rows) => tiles.extend(&rows[row]),
+        }
         tiles.sort_unstable_by_key(|(column, _)| *column);
-        tiles
     }
 }
 
 /// Takes the rows that each thread has found.
 pub fn stroke(layer: &mut Layer, strokes: &[Bins], ground: &Ground<'_>, effort: &Effort) {
-    let (window, pen) = (layer.window, layer.pen);
-    let add_row = |(mut part, mut columns): (Layer, Bins), row: usize| {
-        columns.fill_from_row(strokes, row, pen.reach() as f32);
-        let tiles = ground.tiles(row, &columns);
-        let add_tiles = |part: &mut Layer, tiles: &[Tile<'_>]| {
-            // Millions of pieces take seconds to stroke.
-            for &(column, fill) in
-                tiles.iter().filter(|(column, _)| columns.get(*column).len() < 100 || !effort.is_spent())
-            {
-                let corner = window.min + DVec2::new(column as f64, row as f64) * TILE as f64;
-                add_tile(part, Cell::square(corner, TILE as f64), columns.get(column), fill);
-            }
-        };
-        if columns.count() < PIECES_FOR_A_THREAD {
-            add_tiles(&mut part, &tiles);
-        } else {
-            let share = |tiles: &[Tile<'_>]| {
-                let mut share = Layer::new(window, pen);
-                add_tiles(&mut share, tiles);
-                share
-            };
-            let size = 1 + tiles.len() * PIECES_FOR_A_THREAD / columns.count();
-            tiles.par_chunks(size).map(share).collect::<Vec<_>>().into_iter().for_each(|share| part.append(share));
-        }
-        (part, columns)
-    };
     let (rows, work): (Vec<usize>, usize) = match ground {
         Ground::Bare => {
             let (first, end) =
@@ -78,27 +52,42 @@ pub fn stroke(layer: &mut Layer, strokes: &[Bins], ground: &Ground<'_>, effort: 
         }
         Ground::Listed(rows) => (
             (0..rows.len()).filter(|&row| !rows[row].is_empty()).collect(),
-            TILE * rows.iter().map(Vec::len).sum::<usize>(),
+            PIECES_IN_A_FILL * rows.iter().map(Vec::len).sum::<usize>(),
         ),
     };
-    let least = (rows.len() * PIECES_FOR_A_THREAD / work.max(1)).max(1);
-    let parts = rows.into_par_iter().with_min_len(least).fold(|| (Layer::new(window, pen), Bins::default()), add_row);
-    parts.map(|(part, _)| part).collect::<Vec<_>>().into_iter().for_each(|part| layer.append(part));
+    layer.share_out(batches(&rows, work), |layer, rows, _| {
+        let (mut columns, mut spans, mut tiles) = (Bins::default(), Vec::new(), Vec::new());
+        for &row in rows {
+            columns.fill_from_row(strokes, row, layer.pen.reach() as f32, &mut spans);
+            ground.list(row, &columns, &mut tiles);
+            let add_tiles = |layer: &mut Layer, tiles: &[Tile<'_>]| {
+                // Millions of pieces take seconds to stroke.
+                for &(column, fill) in
+                    tiles.iter().filter(|(column, _)| columns.get(*column).len() < 100 || !effort.is_spent())
+                {
+                    let corner = layer.window.min + DVec2::new(column as f64, row as f64) * TILE as f64;
+                    add_tile(layer, Cell::square(corner, TILE as f64), columns.get(column), fill);
+                }
+            };
+            if columns.count() < PIECES_FOR_A_THREAD {
+                add_tiles(layer, &tiles);
+            } else {
+                layer.share_out(batches(&tiles, columns.count()), |layer, tiles, _| add_tiles(layer, tiles));
+            }
+        }
+    });
+}
+
+/// Splits items that hold so many pieces into parts that are each worth a thread.
+fn batches<T>(items: &[T], pieces: usize) -> impl Iterator<Item = &[T]> {
+    items.chunks(1 + items.len() * PIECES_FOR_A_THREAD / pieces.max(1))
 }
 
 /// The pieces count from the tile's top left.
 fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: Option<&Coverage>) {
     let level = fill.map_or(0, |fill| fill[0][0]);
     if pieces.len() <= PIECES_IN_SHADER && fill.is_none_or(|fill| *fill == [[level; TILE]; TILE]) {
-        let (reach, mut words) = (layer.pen.reach() as f32, ArrayVec::<u32, { 2 * PIECES_IN_SHADER }>::new());
-        for ends in pieces.iter().filter_map(|&ends| clipped(ends, [Vec2::splat(-reach), Vec2::splat(SIDE + reach)])) {
-            ends.into_iter().for_each(|end| words.push(packed((end + reach) / (SIDE + 2.0 * reach))));
-        }
-        return match words.len() / 2 {
-            0 if level == 0 => {}
-            0 => layer.add(Kind::Even, tile, [0, level.into()], &[]),
-            count => layer.add(Kind::Stroked, tile, [count as u16, level.into()], &words),
-        };
+        return add_plain_tile(layer, tile, pieces, level);
     }
     let (mut opacities, pen) = (Coverage::default(), layer.pen);
     if is_hatched(pieces, pen.reach() as f32) || bake(pieces, fill.unwrap_or(&[[0; TILE]; TILE]), &pen, &mut opacities)
@@ -107,6 +96,28 @@ fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: Option<&Covera
     }
     let words: [u32; TILE_WORDS] = from_fn(|word| u32::from_le_bytes(opacities.as_flattened().as_chunks().0[word]));
     layer.add(Kind::Baked, tile, [0; 2], &words);
+}
+
+/// A shader strokes a few pieces over an even fill.
+fn add_plain_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], level: u8) {
+    let reach = layer.pen.reach() as f32;
+    let near = pieces.iter().filter_map(|&ends| clipped(ends, [Vec2::splat(-reach), Vec2::splat(SIDE + reach)]));
+    let ends = ArrayVec::<Vec2, { 2 * PIECES_IN_SHADER }>::from_iter(near.flatten());
+    let [first, end] = if level > 0 { [U8Vec2::ZERO, U8Vec2::splat(TILE as u8)] } else { pixels_near(&ends, reach) };
+    if first.cmplt(end).all() {
+        let words: ArrayVec<u32, { 2 * PIECES_IN_SHADER }> =
+            ends.iter().map(|end| packed((end - first.as_vec2() + reach) / (SIDE + 2.0 * reach))).collect();
+        let (kind, count) = (if ends.is_empty() { Kind::Even } else { Kind::Stroked }, ends.len() as u16 / 2);
+        let cell = Cell { min: tile.min + first.as_dvec2(), max: tile.min + end.as_dvec2() };
+        layer.add(kind, cell, [count, level.into()], &words);
+    }
+}
+
+/// The first and the end of a tile's pixels whose centres may be within reach of the box around some points.
+#[inline]
+fn pixels_near(points: &[Vec2], reach: f32) -> [U8Vec2; 2] {
+    let (min, max) = points.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &point| (point.min(min), point.max(max)));
+    [(min - reach + 0.5).as_u8vec2(), (max + reach + 0.5).as_u8vec2().min(U8Vec2::splat(TILE as u8))]
 }
 
 /// Whether pieces that run right across the tile fully ink all of its rows, or all of its columns.
@@ -144,11 +155,7 @@ fn bake(pieces: &[Ends], fill: &Coverage, pen: &Pen, opacities: &mut Coverage) -
     for &[from, to] in pieces {
         let run = to - from;
         let scaled = run / (run.length_squared() + 1e-12);
-        // The pixels whose centres may be within reach.
-        let (first, end) = (
-            (from.min(to) - reach + 0.5).as_u8vec2(),
-            (from.max(to) + reach + 0.5).as_u8vec2().min(U8Vec2::splat(TILE as u8)),
-        );
+        let [first, end] = pixels_near(&[from, to], reach);
         for half in first.x / 8..end.x.div_ceil(8) {
             let across: [f32; 8] = from_fn(|x| x as f32 + (f32::from(8 * half) + 0.5 - from.x));
             for y in first.y..end.y {

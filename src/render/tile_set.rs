@@ -11,8 +11,8 @@ pub struct TileSet {
 
 impl TileSet {
     /// Nothing, if none is in the window.
-    pub fn new(window: Cell, tiles: impl Iterator<Item = IVec2>) -> Option<Self> {
-        let mut tiles = tiles.filter(|&tile| Cell::tile(tile).overlaps(window)).peekable();
+    pub fn new(window: Cell, tiles: impl Iterator<Item = Cell>) -> Option<Self> {
+        let mut tiles = tiles.filter(|tile| tile.overlaps(window)).peekable();
         tiles.peek()?;
         let mut set = Self { window, rows: vec![Vec::new(); window.tiles().y as usize] };
         for tile in tiles {
@@ -25,8 +25,8 @@ impl TileSet {
     }
 
     /// The column and the row of a tile in the window.
-    pub fn place(&self, tile: IVec2) -> Option<IVec2> {
-        Cell::tile(tile).overlaps(self.window).then(|| (tile - self.window.min.as_ivec2()) / TILE as i32)
+    pub fn place(&self, tile: Cell) -> Option<IVec2> {
+        tile.overlaps(self.window).then(|| (tile.min - self.window.min).as_ivec2() / TILE as i32)
     }
 
     pub fn overlaps(&self, cell: Cell) -> bool {
