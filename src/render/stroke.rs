@@ -100,16 +100,22 @@ fn add_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], fill: Option<&Covera
 
 /// A shader strokes a few pieces over an even fill.
 fn add_plain_tile(layer: &mut Layer, tile: Cell, pieces: &[Ends], level: u8) {
-    let reach = layer.pen.reach() as f32;
-    let near = pieces.iter().filter_map(|&ends| clipped(ends, [Vec2::splat(-reach), Vec2::splat(SIDE + reach)]));
-    let ends = ArrayVec::<Vec2, { 2 * PIECES_IN_SHADER }>::from_iter(near.flatten());
-    let [first, end] = if level > 0 { [U8Vec2::ZERO, U8Vec2::splat(TILE as u8)] } else { pixels_near(&ends, reach) };
+    let (reach, mut near) = (layer.pen.reach() as f32, ArrayVec::<Ends, PIECES_IN_SHADER>::new());
+    for &ends in pieces {
+        if let Some(ends) = clipped(ends, [Vec2::splat(-reach), Vec2::splat(SIDE + reach)]) {
+            near.push(ends);
+        }
+    }
+    let ends = near.as_flattened();
+    let [first, end] = if level > 0 { [U8Vec2::ZERO, U8Vec2::splat(TILE as u8)] } else { pixels_near(ends, reach) };
     if first.cmplt(end).all() {
-        let words: ArrayVec<u32, { 2 * PIECES_IN_SHADER }> =
-            ends.iter().map(|end| packed((end - first.as_vec2() + reach) / (SIDE + 2.0 * reach))).collect();
-        let (kind, count) = (if ends.is_empty() { Kind::Even } else { Kind::Stroked }, ends.len() as u16 / 2);
+        let mut words = [0; 2 * PIECES_IN_SHADER];
+        for (word, end) in words.iter_mut().zip(ends) {
+            *word = packed((end - first.as_vec2() + reach) / (SIDE + 2.0 * reach));
+        }
+        let (kind, count) = (if ends.is_empty() { Kind::Even } else { Kind::Stroked }, near.len() as u16);
         let cell = Cell { min: tile.min + first.as_dvec2(), max: tile.min + end.as_dvec2() };
-        layer.add(kind, cell, [count, level.into()], &words);
+        layer.add(kind, cell, [count, level.into()], &words[..ends.len()]);
     }
 }
 
