@@ -117,7 +117,14 @@ impl Search<'_> {
     fn add_branches(&mut self, term: &Term<'_>, test: &Test<'_>, cell: Cell) -> bool {
         // A pole just outside the cell makes the function as hard to follow as one inside.
         let around = cell.grown(if test.enclosure.is_smooth() { 3.0 } else { 0.0 });
-        let Some(branches) = test.probe.tape.branches(test.probe.chart.region(around)) else { return false };
+        let region = test.probe.chart.region(around);
+        let Some(branches) = test.probe.tape.branches(region) else { return false };
+        if matches!(branches.kind, Break::Pole { may_cancel: true })
+            && let Some(sign) = branches.sign_beside_hole(region)
+        {
+            self.cover(cell, f64::from(test.holds.meets(Signs::of(sign))));
+            return true;
+        }
         let cleared = Test { probe: Probe { tape: &branches.above, ..test.probe }, ..*test };
         let is_plain_pole = matches!(branches.kind, Break::Pole { may_cancel: false });
         if is_plain_pole && test.holds == Signs::ZERO {

@@ -5,6 +5,7 @@ mod batch;
 mod dual;
 mod functions;
 mod graph;
+mod hole;
 mod interval;
 mod leap;
 mod machine;
