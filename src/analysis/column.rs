@@ -12,14 +12,15 @@ pub const COLUMN: f64 = 0.25;
 const SHORTFALL: f64 = 0.15;
 /// The work that a column may take to find its crests, and to close in on its breaks.
 const SPLITS: usize = 80;
-const SPANS: usize = 600;
+const SPANS: usize = 750;
+const FEW_SPANS: usize = 150;
 
 /// The state of the search in a column where the path breaks.
 pub struct Column {
     /// The axis along which heights lie.
     pub up: usize,
     covered: Interval,
-    work_left: usize,
+    spans: usize,
 }
 
 impl Column {
@@ -30,11 +31,16 @@ impl Column {
     }
 
     pub fn spend(&mut self) {
-        self.work_left = self.work_left.saturating_sub(1);
+        self.spans += 1;
     }
 }
 
 impl Follower<'_> {
+    /// Whether this column has too many breaks to look into each.
+    pub fn is_busy(&self) -> bool {
+        self.column.as_ref().is_some_and(|column| column.spans > FEW_SPANS)
+    }
+
     pub fn narrow_span(&mut self, ends: [Sample; 2], bounds: &Bounds, up: usize) {
         let jump = self.highest_jump(ends, bounds, up);
         if jump < COLUMN && ends.iter().all(|end| !end.pixel.is_nan()) {
@@ -50,16 +56,15 @@ impl Follower<'_> {
     /// Halves a broken span while it may reach heights that its column has not drawn.
     fn close_in(&mut self, ends: [Sample; 2], bounds: &Bounds, up: usize) {
         let nothing = Interval::UNDEFINED.with_bounds(f64::INFINITY, f64::NEG_INFINITY);
-        let &mut Column { covered, work_left, .. } =
-            self.column.get_or_insert(Column { up, covered: nothing, work_left: SPANS * self.effort.level });
+        let &mut Column { covered, spans, .. } = self.column.get_or_insert(Column { up, covered: nothing, spans: 0 });
         let (heights, covered) = (bounds.place[up].narrowed(self.visible(up)), covered.widened(SAG));
         // Closing in on a break is too slow with integrals and long sums, once the curve is out of sight.
         let has_left = self.tapes[up].has_loops()
             && self.share(ends) < 1e-8
             && !ends.iter().any(|end| self.window.contains(end.pixel));
-        if work_left == 0 {
+        if spans >= SPANS * self.effort.level {
             self.effort.note(Doubt::Detail);
-            self.dots(ends);
+            self.dots(&ends);
         } else if !has_left && (heights.lo < covered.lo || heights.hi > covered.hi) {
             self.halve(ends, bounds, false);
         }

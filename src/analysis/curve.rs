@@ -173,6 +173,10 @@ impl Stretch<'_> {
         let (Segment { ends: [a, b], t }, chart) = (self.segment, &self.chart);
         match &self.source {
             Source::Path(path) => match on_path(path, chart, t[0] * (1.0 - share) + t[1] * share) {
+                // A lone point lies between the numbers that f64 has.
+                spot if t[0] == t[1] && (spot.is_hole || spot.pixel.distance(a) > 1.0) => {
+                    Spot { point: chart.point(a), pixel: a, tangent: DVec2::NAN, is_hole: false }
+                }
                 spot if spot.is_hole => Spot { point: chart.point(a.lerp(b, share)), pixel: a.lerp(b, share), ..spot },
                 spot => spot,
             },

@@ -1,5 +1,7 @@
 //! Following a path along its one parameter, by halving spans until each is proven simple.
 
+use std::f64::consts::FRAC_1_PI;
+
 use glam::DVec2;
 
 use super::column::{COLUMN, Column};
@@ -17,6 +19,8 @@ const MAX_STEPS: f64 = 255.0;
 const DENSEST: f64 = 64.0;
 /// This share of a parametric curve's range counts as one place, as a column does for a graph.
 pub const INSTANT: f64 = 1.0 / 4096.0;
+/// A pulse is looked for down to this share of the range.
+const BRIEFEST_PULSE: f64 = 1e-12;
 
 /// The curve between two samples, in pixels.
 pub struct Bounds {
@@ -97,7 +101,7 @@ impl<'a> Follower<'a> {
     }
 
     /// Where rounding may have moved a sample from, if that is too far. Nothing, where the curve has no point.
-    fn blur(&self, sample: Sample) -> Option<Blur> {
+    pub fn blur(&self, sample: Sample) -> Option<Blur> {
         let place = [0, 1].map(|axis| self.chart.pixels(axis, self.tapes[axis].value([Interval::point(sample.t); 2])));
         let limit = NOISE.max(4.0 * self.chart.grain(self.window.centre()));
         let is_sharp =
@@ -110,8 +114,8 @@ impl<'a> Follower<'a> {
         !sample.pixel.is_nan() && self.blur(sample).map(|blur| self.events.push(Event::Noise(blur.into()))).is_none()
     }
 
-    pub fn dots(&mut self, ends: [Sample; 2]) {
-        for end in ends {
+    pub fn dots(&mut self, ends: &[Sample]) {
+        for &end in ends {
             let is_here =
                 |event: &Event| matches!(event, Event::Chord([_, last]) if last.pixel.distance(end.pixel) < SAG);
             let is_repeat = self.column.is_some() && self.events.iter().rev().take(8).any(is_here);
@@ -191,15 +195,16 @@ impl<'a> Follower<'a> {
         if is_speck && is_joined {
             return self.chord(ends);
         }
-        // A jump is placed well enough once the curve on both sides of it stands still.
-        let is_still = (0..2).all(|axis| bounds.travel[axis].magnitude() < 1e-3 && !bounds.place[axis].is_partial());
-        let is_placed = (is_speck || is_still) && !ends.iter().all(|end| end.pixel.is_nan());
-        // Halving would only find more noise.
         let is_instant =
             self.column.is_some() || (self.path.kind == PathKind::Parametric && self.share(ends) <= INSTANT);
-        let is_noise = is_instant && ends.into_iter().all(|end| self.blur(end).is_some());
+        let is_placed =
+            (is_speck || (is_instant && self.is_one_jump(ends, bounds))) && !ends.iter().all(|end| end.pixel.is_nan());
+        // Halving would only find more noise. The ends alone are round numbers, which may well sit on jumps.
+        let is_noise = is_instant
+            && ends.into_iter().all(|end| self.blur(end).is_some())
+            && self.blur(self.sample(a.t + FRAC_1_PI * (b.t - a.t))).is_some();
         if is_placed || is_noise {
-            return self.dots(ends);
+            return self.leave_break(ends, bounds);
         }
         if let Some(t) = split(a.t, b.t).filter(|_| !(is_joined && self.is_at_rest(ends))) {
             let middle = self.sample(t);
@@ -208,8 +213,34 @@ impl<'a> Follower<'a> {
         } else if is_joined && ends.into_iter().all(|end| self.accept(end)) {
             self.chord(ends)
         } else {
-            self.dots(ends)
+            self.leave_break(ends, bounds)
         }
+    }
+
+    /// A jump is placed well enough once the curve stands still on both sides of it, with no sign of a third place.
+    fn is_one_jump(&self, ends @ [a, b]: [Sample; 2], bounds: &Bounds) -> bool {
+        let is_still = |axis: usize| bounds.travel[axis].magnitude() < 1e-3 && !bounds.place[axis].is_partial();
+        let is_between_ends = |axis: usize| {
+            let (seen, ends) =
+                (bounds.place[axis].narrowed(self.visible(axis)), Interval::between(a.pixel[axis], b.pixel[axis]));
+            ends.lo - SAG <= seen.lo && seen.hi <= ends.hi + SAG
+        };
+        if !(0..2).all(is_still) {
+            false
+        } else if (0..2).all(is_between_ends) {
+            let middle = self.sample(a.t.midpoint(b.t));
+            ends.iter().any(|end| end.pixel.distance(middle.pixel) < SAG)
+        } else {
+            self.share(ends) < BRIEFEST_PULSE || self.is_busy()
+        }
+    }
+
+    fn leave_break(&mut self, ends: [Sample; 2], bounds: &Bounds) {
+        self.dots(&ends[..1]);
+        if let Some(lone) = (!self.is_busy()).then(|| self.lone_point(ends, bounds)).flatten() {
+            self.chord([lone; 2]);
+        }
+        self.dots(&ends[1..]);
     }
 
     /// Whether the curve has come to rest, in a span so short that f64 can split it only because it is near zero.

@@ -15,6 +15,7 @@ mod fit;
 mod flow;
 mod follower;
 mod judge;
+mod lone;
 mod noise;
 mod outline;
 mod patch;
