@@ -105,8 +105,6 @@ impl Taylor {
             Pow => then(Exp, apply(Mul, b, then(Ln, a))),
             Atan2 if a.value.clearance() > b.value.clearance() => then(Atan, apply(Div, b, a)),
             Atan2 => then(Atan, apply(Div, a, b)),
-            Min | Max if a.value.hi < b.value.lo => [b, a][usize::from(op == Min)],
-            Min | Max if b.value.hi < a.value.lo => [a, b][usize::from(op == Min)],
             Wherever => a,
             _ => return None,
         })
@@ -141,6 +139,12 @@ impl Number for Taylor {
         let value = op.range(a.value, b.value);
         match op {
             _ if !value.is_unbroken() => Self::unbounded(value),
+            // Where the operands tie, as at the end of a span, a sample may take the slope of either.
+            Op::Min | Op::Max if a.varies() || b.varies() => match (a.value.hi < b.value.lo, b.value.hi < a.value.lo) {
+                (true, _) => [b, a][usize::from(op == Op::Min)],
+                (_, true) => [a, b][usize::from(op == Op::Min)],
+                _ => Self::unbounded(value),
+            },
             _ if value.is_point() => Self::enclosing(value),
             Op::Neg => Self { value, ..a },
             Op::Add | Op::Sub => Self {

@@ -180,6 +180,8 @@ cases! { check_curve, false;
     domain_between_numbers: "y=sqrt(-sin^2 x)" => "k*pi, 0, 0, 1";
     implicit_hole_has_no_line: "(x^2-y^2)/(x-y)=4 or sin(3x)/x=4" => "t, 4-t, -12, 12";
     curve_hugging_a_hole: "(x+e^(-y^2))/x=2" => "exp(-t^2), t, -9, 9";
+    ramp_is_flat_up_to_its_corner: "y=max(x,0)" => "t, 0, -12, 0 | t, t, 0, 12";
+    clamp_is_flat_beyond_its_corners: "x=clamp(4y,-2,4)" => "-2, t, -9, -0.5 | 4*t, t, -0.5, 1 | 4, t, 1, 9";
     square_wave: "y=(-1)^floor(x)" => "k+t, (-1)^k, 0, 1";
     slope_of_a_corner: "y=d/dx 3|x-1|" => "t, 3, 1, 12 | t, -3, -12, 1";
     integral_beside_its_pole: "y=int(t,1,x,1/t)" => "exp(t), t, -9, 3";
