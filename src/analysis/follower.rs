@@ -30,7 +30,7 @@ pub struct Bounds {
 }
 
 pub struct Follower<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     pub tapes: [&'a Tape; 2],
     /// As it was typed, even if the tapes are unrolled.
     pub has_loops: bool,
@@ -144,6 +144,11 @@ impl<'a> Follower<'a> {
             } else if !self.has_loops && self.draw_spline(ends) {
                 return;
             }
+        }
+        if let Some(path) = (!self.is_busy()).then(|| self.plateau(ends, &bounds)).flatten() {
+            let room = self.event_limit - self.events.len();
+            let follower = Follower::new(&path, self.chart, self.window, self.length, room, self.effort);
+            return self.events.extend(follower.follow(ends[0].t, ends[1].t));
         }
         if let Some(up) = self.column.as_ref().map(|column| column.up).or_else(|| self.upright(ends, &bounds)) {
             return self.narrow_span(ends, &bounds, up);

@@ -2,6 +2,7 @@
 //! docs/method.md explains the searches.
 
 mod band;
+mod breaks;
 mod chart;
 mod column;
 mod copies;
@@ -15,7 +16,6 @@ mod fit;
 mod flow;
 mod follower;
 mod judge;
-mod lone;
 mod noise;
 mod outline;
 mod patch;

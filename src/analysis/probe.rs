@@ -154,9 +154,7 @@ impl Probe<'_> {
 
     /// Whether both the value and the gradient are zero within rounding.
     pub fn is_flat_zero(&self, pixel: DVec2) -> bool {
-        let is_zero = |value: Interval| value.is_unbroken() && value.contains(0.0) && !value.is_lost();
-        let dual = self.tape.dual_if(self.chart.point(pixel).to_array().map(Interval::point), is_zero);
-        is_zero(dual.value) && dual.slopes.iter().all(|slope| slope.contains(0.0) && slope.is_unbroken())
+        self.tape.is_flat_zero(self.chart.point(pixel).to_array())
     }
 
     /// A smooth formula that is flat and zero at unrelated places is zero all over the cell.

@@ -49,6 +49,18 @@ pub enum OnJump {
     Own(Tape),
 }
 
+impl Branches {
+    /// The function where the guard is exactly zero. A pole has none.
+    pub fn on_break(self) -> Option<Tape> {
+        match self.kind {
+            Break::Kink { .. } | Break::Jump { on: OnJump::Above, .. } => Some(self.above),
+            Break::Jump { below, on: OnJump::Below } => Some(below),
+            Break::Jump { on: OnJump::Own(own), .. } => Some(own),
+            Break::Pole { .. } => None,
+        }
+    }
+}
+
 impl Tape {
     /// About the wave whose phase varies most in the region, if the function is linear in that.
     pub fn envelope(&self, region: [Interval; 2]) -> Option<Envelope<'_>> {

@@ -281,6 +281,13 @@ impl Tape {
             Dual { value, slopes: [1, 2].map(|output| machine.slots[self.outputs[output] as usize]) }
         })
     }
+
+    /// Whether both the value and the slopes are zero within rounding.
+    pub fn is_flat_zero(&self, point: [f64; 2]) -> bool {
+        let is_zero = |value: Interval| value.is_unbroken() && value.contains(0.0) && !value.is_lost();
+        let dual = self.dual_if(point.map(Interval::point), is_zero);
+        is_zero(dual.value) && dual.slopes.iter().all(|slope| slope.contains(0.0) && slope.is_unbroken())
+    }
 }
 
 fn each_slot(steps: &mut [Step], visit: &mut impl FnMut(&mut u32)) {

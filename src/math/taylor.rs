@@ -67,6 +67,11 @@ impl Taylor {
         self.terms.iter().sum::<DVec4>().z != 0.0
     }
 
+    /// It has one value, but perhaps not one slope.
+    fn is_tied(&self) -> bool {
+        self.value.is_point() && !self.terms[0].is_finite()
+    }
+
     fn unbounded(value: Interval) -> Self {
         Self { value, terms: [DVec4::INFINITY; 4], error: f64::INFINITY }
     }
@@ -145,7 +150,7 @@ impl Number for Taylor {
                 (_, true) => [a, b][usize::from(op == Op::Min)],
                 _ => Self::unbounded(value),
             },
-            _ if value.is_point() => Self::enclosing(value),
+            _ if value.is_point() && !a.is_tied() && !b.is_tied() => Self::enclosing(value),
             Op::Neg => Self { value, ..a },
             Op::Add | Op::Sub => Self {
                 value,

@@ -1,16 +1,31 @@
-//! Lone points of a path that no sample can show: the value on a jump, and a domain that is one point.
+//! Parts of a path that no sample can show: values exactly on a jump, and a domain that is one point.
 //! As everywhere, a zero within rounding counts as a zero.
+
+use std::f64::consts::{FRAC_1_PI, LN_2};
 
 use glam::DVec2;
 
 use super::follower::{Bounds, Follower, SAG};
 use super::path::Sample;
-use crate::math::{Approach, Break, Interval, OnJump, Tape, approach};
+use crate::math::{Approach, Interval, Tape, approach};
+use crate::scene::Path;
 
 /// How many breaks may fall on one point.
 const MAX_BREAKS: usize = 4;
 
 impl Follower<'_> {
+    /// The same path without one of its jumps, if the whole span sits on that, as `floor(sqrt(floor(x)))` may.
+    pub fn plateau(&self, [a, b]: [Sample; 2], bounds: &Bounds) -> Option<Path> {
+        let (span, generic) = (Interval::new(a.t, b.t), [FRAC_1_PI, LN_2].map(|share| a.t + share * (b.t - a.t)));
+        let instant = [Interval::around(generic[0], 1e-6 * span.width()); 2];
+        let axis = (0..2).find(|&axis| bounds.place[axis].jumps() && self.tapes[axis].value(instant).jumps())?;
+        let branches = self.tapes[axis].branches([span; 2])?;
+        generic.iter().all(|&t| branches.guard.is_flat_zero([t; 2])).then_some(())?;
+        let mut coordinates = [branches.on_break()?, self.tapes[1 - axis].clone()];
+        coordinates.swap(0, axis);
+        Some(Path { coordinates, ..*self.path })
+    }
+
     /// The point in a span that is split no further, if there is one apart from its ends.
     pub fn lone_point(&self, ends @ [a, b]: [Sample; 2], bounds: &Bounds) -> Option<Sample> {
         let lone = if ends.iter().all(|end| end.pixel.is_nan()) {
@@ -51,12 +66,5 @@ fn value_on_breaks(tape: &Tape, instant: Interval, most: usize) -> Option<Interv
     if value.is_unbroken() {
         return Some(value);
     }
-    let branches = tape.branches([instant; 2])?;
-    let exact = match &branches.kind {
-        Break::Kink { .. } | Break::Jump { on: OnJump::Above, .. } => &branches.above,
-        Break::Jump { below, on: OnJump::Below } => below,
-        Break::Jump { on: OnJump::Own(own), .. } => own,
-        Break::Pole { .. } => return None,
-    };
-    value_on_breaks(exact, instant, most.checked_sub(1)?)
+    value_on_breaks(&tape.branches([instant; 2])?.on_break()?, instant, most.checked_sub(1)?)
 }
