@@ -13,14 +13,13 @@ const SHORTFALL: f64 = 0.15;
 /// The work that a column may take to find its crests, and to close in on its breaks.
 const SPLITS: usize = 80;
 const SPANS: usize = 750;
-const FEW_SPANS: usize = 150;
 
 /// The state of the search in a column where the path breaks.
 pub struct Column {
     /// The axis along which heights lie.
     pub up: usize,
     covered: Interval,
-    spans: usize,
+    pub spans: usize,
 }
 
 impl Column {
@@ -29,18 +28,9 @@ impl Column {
         let joins = heights.lo <= self.covered.hi + COLUMN && self.covered.lo <= heights.hi + COLUMN;
         self.covered = if joins { self.covered.either(heights) } else { heights };
     }
-
-    pub fn spend(&mut self) {
-        self.spans += 1;
-    }
 }
 
 impl Follower<'_> {
-    /// Whether this column has too many breaks to look into each.
-    pub fn is_busy(&self) -> bool {
-        self.column.as_ref().is_some_and(|column| column.spans > FEW_SPANS)
-    }
-
     pub fn narrow_span(&mut self, ends: [Sample; 2], bounds: &Bounds, up: usize) {
         let jump = self.highest_jump(ends, bounds, up);
         if jump < COLUMN && ends.iter().all(|end| !end.pixel.is_nan()) {

@@ -19,6 +19,9 @@ const MAX_STEPS: f64 = 255.0;
 const DENSEST: f64 = 64.0;
 /// This share of a parametric curve's range counts as one place, as a column does for a graph.
 pub const INSTANT: f64 = 1.0 / 4096.0;
+/// The work that an instant with a break may take. Endless swings and jumps pile up there.
+const KNOT_SPANS: usize = 3000;
+const FEW_SPANS: usize = 150;
 /// A pulse is looked for down to this share of the range.
 const BRIEFEST_PULSE: f64 = 1e-12;
 
@@ -42,6 +45,8 @@ pub struct Follower<'a> {
     events: Vec<Event>,
     event_limit: usize,
     pub column: Option<Column>,
+    /// The work done so far, in spans, in an instant where a parametric curve breaks. Columns count their own.
+    knot: Option<usize>,
 }
 
 impl<'a> Follower<'a> {
@@ -54,7 +59,19 @@ impl<'a> Follower<'a> {
         effort: &'a Effort,
     ) -> Self {
         let (tapes, has_loops) = (path.tapes(), path.coordinates.iter().any(Tape::has_loops));
-        Self { path, tapes, has_loops, chart, window, length, effort, events: Vec::new(), event_limit, column: None }
+        Self {
+            path,
+            tapes,
+            has_loops,
+            chart,
+            window,
+            length,
+            effort,
+            events: Vec::new(),
+            event_limit,
+            column: None,
+            knot: None,
+        }
     }
 
     pub fn follow(mut self, from: f64, to: f64) -> Vec<Event> {
@@ -129,13 +146,18 @@ impl<'a> Follower<'a> {
         if self.events.len() > self.event_limit || self.effort.is_spent() {
             return self.effort.note(Doubt::Unfinished);
         }
+        match (&mut self.column, &mut self.knot) {
+            (Some(column), _) => column.spans += 1,
+            (None, Some(spans)) if *spans < KNOT_SPANS * self.effort.level => *spans += 1,
+            (None, Some(_)) => return self.effort.note(Doubt::Detail),
+            (None, None) => {}
+        }
         // Intervals settle a simple formula's span most quickly. For a sum they cost as much as the spline.
         let has_ends = ends.iter().all(|end| !end.pixel.is_nan());
         let may_be_smooth = self.column.is_none() && has_ends;
         if may_be_smooth && self.has_loops && self.draw_spline(ends) {
             return;
         }
-        self.column.iter_mut().for_each(Column::spend);
         let Some(bounds) = self.bounds(ends, true) else { return };
         let is_joined = has_ends && bounds.place.iter().all(|range| range.is_unbroken());
         if may_be_smooth && is_joined {
@@ -154,7 +176,10 @@ impl<'a> Follower<'a> {
             return self.narrow_span(ends, &bounds, up);
         }
         let looks_joined = has_ends && (0..2).all(|axis| self.highest_jump(ends, &bounds, axis) < SAG);
-        self.halve(ends, &bounds, looks_joined)
+        let starts_knot = !is_joined && self.knot.is_none() && self.is_instant(ends);
+        self.knot = self.knot.or(starts_knot.then_some(0));
+        self.halve(ends, &bounds, looks_joined);
+        self.knot.take_if(|_| starts_knot);
     }
 
     /// The axis along which a span runs, if it fits in a column.
@@ -162,7 +187,7 @@ impl<'a> Follower<'a> {
         let (place, fits) = (bounds.place, |up: &usize| bounds.place[1 - up].width() <= COLUMN);
         match self.path.kind {
             PathKind::Graph(axis) => Some(1 - axis).filter(fits),
-            PathKind::Parametric if self.share(ends) > INSTANT => None,
+            PathKind::Parametric if !self.is_instant(ends) => None,
             PathKind::Parametric => {
                 (0..2).filter(|&up| place[1 - up].is_unbroken() && place[up].width() > COLUMN).find(fits)
             }
@@ -172,6 +197,15 @@ impl<'a> Follower<'a> {
     /// Of the whole range of the parameter.
     pub fn share(&self, [a, b]: [Sample; 2]) -> f64 {
         (b.t - a.t) / self.length
+    }
+
+    fn is_instant(&self, ends: [Sample; 2]) -> bool {
+        self.path.kind == PathKind::Parametric && self.share(ends) <= INSTANT
+    }
+
+    /// Whether this column or knot has too many breaks to look into each.
+    fn is_busy(&self) -> bool {
+        self.column.as_ref().map(|column| column.spans).or(self.knot).is_some_and(|spans| spans > FEW_SPANS)
     }
 
     /// In pixels. The later terms of a sum may jump by far too little to see.
@@ -192,6 +226,7 @@ impl<'a> Follower<'a> {
         let chords = spline::steps_needed(self.path, self.chart, Interval::new(a.t, b.t))
             .filter(|&steps| steps <= MAX_STEPS.min(8.0 + DENSEST * across))
             .and_then(|steps| spline::chords(self.path, self.chart, self.window, [a, b], steps as usize));
+        self.knot.iter_mut().zip(&chords).for_each(|(spans, chords)| *spans += chords.len() / 4);
         chords.map(|chords| self.events.extend(chords.into_iter().map(Event::Chord))).is_some()
     }
 
@@ -200,8 +235,7 @@ impl<'a> Follower<'a> {
         if is_speck && is_joined {
             return self.chord(ends);
         }
-        let is_instant =
-            self.column.is_some() || (self.path.kind == PathKind::Parametric && self.share(ends) <= INSTANT);
+        let is_instant = self.column.is_some() || self.is_instant(ends);
         let is_placed =
             (is_speck || (is_instant && self.is_one_jump(ends, bounds))) && !ends.iter().all(|end| end.pixel.is_nan());
         // Halving would only find more noise. The ends alone are round numbers, which may well sit on jumps.
@@ -230,14 +264,17 @@ impl<'a> Follower<'a> {
                 (bounds.place[axis].narrowed(self.visible(axis)), Interval::between(a.pixel[axis], b.pixel[axis]));
             ends.lo - SAG <= seen.lo && seen.hi <= ends.hi + SAG
         };
-        if !(0..2).all(is_still) {
-            false
-        } else if (0..2).all(is_between_ends) {
+        let has_two_places = || {
             let middle = self.sample(a.t.midpoint(b.t));
             ends.iter().any(|end| end.pixel.distance(middle.pixel) < SAG)
-        } else {
-            self.share(ends) < BRIEFEST_PULSE || self.is_busy()
-        }
+        };
+        (0..2).all(is_still)
+            && match ((0..2).all(is_between_ends), self.is_busy()) {
+                (true, _) => has_two_places(),
+                (false, false) => self.share(ends) < BRIEFEST_PULSE,
+                // The many other spans of a column will show the same heights.
+                (false, true) => self.column.is_some() || has_two_places(),
+            }
     }
 
     fn leave_break(&mut self, ends: [Sample; 2], bounds: &Bounds) {

@@ -294,6 +294,17 @@ fn holes_and_jumps_leave_no_doubt() {
 }
 
 #[test]
+fn endless_swings_on_a_slant_are_drawn_up_to_their_end() {
+    let document = document("r=5sin(1/(θ-1)) {0<=θ<=2}", View::default(), false);
+    assert_ne!(doubt(&document), Some(Doubt::Unfinished));
+    let ink = Ink::of(&document, 480);
+    for radius in (-49..50).map(|tenths| f64::from(tenths) / 10.0) {
+        let pixel = ink.chart.pixel(DVec2::from_angle(1.0) * radius).as_usizevec2();
+        assert!(ink.values[pixel.y * ink.width + pixel.x] > 0.9, "at radius {radius}");
+    }
+}
+
+#[test]
 fn curves_along_the_edges_of_pixels_leave_no_doubt() {
     for row in ["sin(pi x)cos(y)<0", "sin(pi x)y=1e-30", "gamma(x)=gamma(y)"] {
         assert_eq!(doubt(&document(row, View::default(), false)), None, "{row}");
