@@ -1,4 +1,4 @@
-//! Parts of a path that no sample can show: values exactly on a jump, and a domain that is one point.
+//! Where a path breaks: when to stop closing in, and what lies there that no sample can show.
 //! As everywhere, a zero within rounding counts as a zero.
 
 use std::f64::consts::{FRAC_1_PI, LN_2};
@@ -12,13 +12,59 @@ use crate::scene::Path;
 
 /// How many breaks may fall on one point.
 const MAX_BREAKS: usize = 4;
+const FEW_SPANS: usize = 150;
+/// A pulse is looked for down to this share of the range.
+const BRIEFEST_PULSE: f64 = 1e-12;
+/// Shares of a span. Its ends are round numbers, which may well sit on jumps.
+const GENERIC: [f64; 2] = [FRAC_1_PI, LN_2];
 
 impl Follower<'_> {
+    /// Whether this column or knot has too many breaks to look into each.
+    fn is_busy(&self) -> bool {
+        self.column.as_ref().map(|column| column.spans).or(self.knot).is_some_and(|spans| spans > FEW_SPANS)
+    }
+
+    /// Whether halving would only find more noise.
+    pub fn is_noise(&self, [a, b]: [Sample; 2]) -> bool {
+        let is_blurred = |sample: Sample| self.blur(sample).is_some();
+        is_blurred(a) && is_blurred(b) && is_blurred(self.sample(a.t + GENERIC[0] * (b.t - a.t)))
+    }
+
+    /// A jump is placed well enough once the curve stands still on both sides of it, with no sign of a third place.
+    pub fn is_one_jump(&self, ends @ [a, b]: [Sample; 2], bounds: &Bounds) -> bool {
+        let is_still = |axis: usize| bounds.travel[axis].magnitude() < 1e-3 && !bounds.place[axis].is_partial();
+        let is_between_ends = |axis: usize| {
+            let (seen, ends) =
+                (bounds.place[axis].narrowed(self.visible(axis)), Interval::between(a.pixel[axis], b.pixel[axis]));
+            ends.lo - SAG <= seen.lo && seen.hi <= ends.hi + SAG
+        };
+        let has_two_places = || {
+            let middle = self.sample(a.t.midpoint(b.t));
+            ends.iter().any(|end| end.pixel.distance(middle.pixel) < SAG)
+        };
+        (0..2).all(is_still)
+            && match ((0..2).all(is_between_ends), self.is_busy()) {
+                (true, _) => has_two_places(),
+                (false, false) => self.share(ends) < BRIEFEST_PULSE,
+                // The many other spans of a column will show the same heights.
+                (false, true) => self.column.is_some() || has_two_places(),
+            }
+    }
+
+    pub fn leave_break(&mut self, ends: [Sample; 2], bounds: &Bounds) {
+        self.dots(&ends[..1]);
+        if let Some(lone) = (!self.is_busy()).then(|| self.lone_point(ends, bounds)).flatten() {
+            self.chord([lone; 2]);
+        }
+        self.dots(&ends[1..]);
+    }
+
     /// The same path without one of its jumps, if the whole span sits on that, as `floor(sqrt(floor(x)))` may.
     pub fn plateau(&self, [a, b]: [Sample; 2], bounds: &Bounds) -> Option<Path> {
-        let (span, generic) = (Interval::new(a.t, b.t), [FRAC_1_PI, LN_2].map(|share| a.t + share * (b.t - a.t)));
+        let (span, generic) = (Interval::new(a.t, b.t), GENERIC.map(|share| a.t + share * (b.t - a.t)));
         let instant = [Interval::around(generic[0], 1e-6 * span.width()); 2];
-        let axis = (0..2).find(|&axis| bounds.place[axis].jumps() && self.tapes[axis].value(instant).jumps())?;
+        let keeps_jumping = |&axis: &usize| bounds.place[axis].jumps() && self.tapes[axis].value(instant).jumps();
+        let axis = (!self.is_busy()).then(|| (0..2).find(keeps_jumping))??;
         let branches = self.tapes[axis].branches([span; 2])?;
         generic.iter().all(|&t| branches.guard.is_flat_zero([t; 2])).then_some(())?;
         let mut coordinates = [branches.on_break()?, self.tapes[1 - axis].clone()];
@@ -27,7 +73,7 @@ impl Follower<'_> {
     }
 
     /// The point in a span that is split no further, if there is one apart from its ends.
-    pub fn lone_point(&self, ends @ [a, b]: [Sample; 2], bounds: &Bounds) -> Option<Sample> {
+    fn lone_point(&self, ends @ [a, b]: [Sample; 2], bounds: &Bounds) -> Option<Sample> {
         let lone = if ends.iter().all(|end| end.pixel.is_nan()) {
             let is_speck = bounds.place.iter().all(|range| range.width() < SAG && !range.jumps());
             is_speck

@@ -1,7 +1,5 @@
 //! Following a path along its one parameter, by halving spans until each is proven simple.
 
-use std::f64::consts::FRAC_1_PI;
-
 use glam::DVec2;
 
 use super::column::{COLUMN, Column};
@@ -21,9 +19,6 @@ const DENSEST: f64 = 64.0;
 pub const INSTANT: f64 = 1.0 / 4096.0;
 /// The work that an instant with a break may take. Endless swings and jumps pile up there.
 const KNOT_SPANS: usize = 3000;
-const FEW_SPANS: usize = 150;
-/// A pulse is looked for down to this share of the range.
-const BRIEFEST_PULSE: f64 = 1e-12;
 
 /// The curve between two samples, in pixels.
 pub struct Bounds {
@@ -46,7 +41,7 @@ pub struct Follower<'a> {
     event_limit: usize,
     pub column: Option<Column>,
     /// The work done so far, in spans, in an instant where a parametric curve breaks. Columns count their own.
-    knot: Option<usize>,
+    pub knot: Option<usize>,
 }
 
 impl<'a> Follower<'a> {
@@ -167,7 +162,7 @@ impl<'a> Follower<'a> {
                 return;
             }
         }
-        if let Some(path) = (!self.is_busy()).then(|| self.plateau(ends, &bounds)).flatten() {
+        if let Some(path) = self.plateau(ends, &bounds) {
             let room = self.event_limit - self.events.len();
             let follower = Follower::new(&path, self.chart, self.window, self.length, room, self.effort);
             return self.events.extend(follower.follow(ends[0].t, ends[1].t));
@@ -203,11 +198,6 @@ impl<'a> Follower<'a> {
         self.path.kind == PathKind::Parametric && self.share(ends) <= INSTANT
     }
 
-    /// Whether this column or knot has too many breaks to look into each.
-    fn is_busy(&self) -> bool {
-        self.column.as_ref().map(|column| column.spans).or(self.knot).is_some_and(|spans| spans > FEW_SPANS)
-    }
-
     /// In pixels. The later terms of a sum may jump by far too little to see.
     pub fn highest_jump(&self, [a, b]: [Sample; 2], bounds: &Bounds, axis: usize) -> f64 {
         match bounds.place[axis] {
@@ -238,11 +228,7 @@ impl<'a> Follower<'a> {
         let is_instant = self.column.is_some() || self.is_instant(ends);
         let is_placed =
             (is_speck || (is_instant && self.is_one_jump(ends, bounds))) && !ends.iter().all(|end| end.pixel.is_nan());
-        // Halving would only find more noise. The ends alone are round numbers, which may well sit on jumps.
-        let is_noise = is_instant
-            && ends.into_iter().all(|end| self.blur(end).is_some())
-            && self.blur(self.sample(a.t + FRAC_1_PI * (b.t - a.t))).is_some();
-        if is_placed || is_noise {
+        if is_placed || (is_instant && self.is_noise(ends)) {
             return self.leave_break(ends, bounds);
         }
         if let Some(t) = split(a.t, b.t).filter(|_| !(is_joined && self.is_at_rest(ends))) {
@@ -254,35 +240,6 @@ impl<'a> Follower<'a> {
         } else {
             self.leave_break(ends, bounds)
         }
-    }
-
-    /// A jump is placed well enough once the curve stands still on both sides of it, with no sign of a third place.
-    fn is_one_jump(&self, ends @ [a, b]: [Sample; 2], bounds: &Bounds) -> bool {
-        let is_still = |axis: usize| bounds.travel[axis].magnitude() < 1e-3 && !bounds.place[axis].is_partial();
-        let is_between_ends = |axis: usize| {
-            let (seen, ends) =
-                (bounds.place[axis].narrowed(self.visible(axis)), Interval::between(a.pixel[axis], b.pixel[axis]));
-            ends.lo - SAG <= seen.lo && seen.hi <= ends.hi + SAG
-        };
-        let has_two_places = || {
-            let middle = self.sample(a.t.midpoint(b.t));
-            ends.iter().any(|end| end.pixel.distance(middle.pixel) < SAG)
-        };
-        (0..2).all(is_still)
-            && match ((0..2).all(is_between_ends), self.is_busy()) {
-                (true, _) => has_two_places(),
-                (false, false) => self.share(ends) < BRIEFEST_PULSE,
-                // The many other spans of a column will show the same heights.
-                (false, true) => self.column.is_some() || has_two_places(),
-            }
-    }
-
-    fn leave_break(&mut self, ends: [Sample; 2], bounds: &Bounds) {
-        self.dots(&ends[..1]);
-        if let Some(lone) = (!self.is_busy()).then(|| self.lone_point(ends, bounds)).flatten() {
-            self.chord([lone; 2]);
-        }
-        self.dots(&ends[1..]);
     }
 
     /// Whether the curve has come to rest, in a span so short that f64 can split it only because it is near zero.
