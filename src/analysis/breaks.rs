@@ -12,16 +12,45 @@ use crate::scene::Path;
 
 /// How many breaks may fall on one point.
 const MAX_BREAKS: usize = 4;
+const SPANS_OF_A_SIZE: usize = 200;
 const FEW_SPANS: usize = 150;
 /// A pulse is looked for down to this share of the range.
-const BRIEFEST_PULSE: f64 = 1e-12;
+const BRIEFEST_PULSE: f64 = 1e-9;
 /// Shares of a span. Its ends are round numbers, which may well sit on jumps.
 const GENERIC: [f64; 2] = [FRAC_1_PI, LN_2];
 
+/// The work done in an instant where a parametric curve breaks. Endless swings and jumps pile up there.
+#[derive(Default)]
+pub struct Knot {
+    spans: usize,
+    /// For each halving, so that what piles up cannot starve the larger spans beyond it.
+    by_size: Vec<usize>,
+}
+
 impl Follower<'_> {
+    /// Counts work on a span, and says whether it may be done. A column sees to its own limit.
+    pub fn spend(&mut self, ends: [Sample; 2], spans: usize) -> bool {
+        let halvings = self.knot.as_ref().map_or(0, |_| (-self.share(ends).log2()).min(1100.0) as usize);
+        match (&mut self.column, &mut self.knot) {
+            (Some(column), _) => column.spans += spans,
+            (None, Some(knot)) => {
+                knot.by_size.resize(knot.by_size.len().max(halvings + 1), 0);
+                knot.spans += spans;
+                knot.by_size[halvings] += spans;
+                return knot.by_size[halvings] <= SPANS_OF_A_SIZE * self.effort.level;
+            }
+            (None, None) => {}
+        }
+        true
+    }
+
     /// Whether this column or knot has too many breaks to look into each.
     fn is_busy(&self) -> bool {
-        self.column.as_ref().map(|column| column.spans).or(self.knot).is_some_and(|spans| spans > FEW_SPANS)
+        self.column
+            .as_ref()
+            .map(|column| column.spans)
+            .or(self.knot.as_ref().map(|knot| knot.spans))
+            .is_some_and(|spans| spans > FEW_SPANS)
     }
 
     /// Whether halving would only find more noise.
@@ -80,7 +109,10 @@ impl Follower<'_> {
                 .then(|| Sample { t: a.t.midpoint(b.t), pixel: DVec2::from_array(bounds.place.map(Interval::mid)) })?
         } else {
             let axis = (0..2).find(|&axis| bounds.place[axis].jumps() && bounds.place[axis].width() > SAG)?;
-            let t = zero_near(&self.tapes[axis].branches([Interval::new(a.t, b.t); 2])?.guard, a.t, b.t)?;
+            // A guard that is zero within rounding for more than a pixel marks no one point.
+            let reach = (0.5 / bounds.travel[0].magnitude().max(bounds.travel[1].magnitude())).clamp(1.0, 64.0);
+            let span = Interval::new(a.t, b.t);
+            let t = zero_in(&self.tapes[axis].branches([span; 2])?.guard, span.widened(reach * span.width()))?;
             let instant = Interval::around(t, 4.0 * f64::EPSILON * t.abs());
             let [x, y] = self.tapes.map(|tape| value_on_breaks(tape, instant, MAX_BREAKS));
             let place = [self.chart.pixels(0, x?), self.chart.pixels(1, y?)];
@@ -92,9 +124,8 @@ impl Follower<'_> {
     }
 }
 
-/// Where a function crosses zero or turns, in or beside a span. It must be clear of zero on both sides.
-fn zero_near(guard: &Tape, from: f64, to: f64) -> Option<f64> {
-    let around = Interval::new(from, to).widened(64.0 * (to - from));
+/// Where a function crosses zero or turns. It must be clear of zero at both ends.
+fn zero_in(guard: &Tape, around: Interval) -> Option<f64> {
     let is_clear = |t: f64| guard.value([Interval::point(t); 2]).clearance() > 0.0;
     (guard.value([around; 2]).is_unbroken() && is_clear(around.lo) && is_clear(around.hi)).then_some(())?;
     let place = |share: f64| around.lo + share * around.width();

@@ -2,11 +2,12 @@
 
 use glam::DVec2;
 
+use super::breaks::Knot;
 use super::column::{COLUMN, Column};
 use super::noise::{Blur, Event, NOISE};
 use super::path::Sample;
 use super::{Cell, Chart, Doubt, Effort, spline};
-use crate::math::{Interval, Tape, split};
+use crate::math::{Interval, Op, Tape, split};
 use crate::scene::{Path, PathKind};
 
 /// The proven limit on a chord's distance from the curve, in pixels. The true distance is about half.
@@ -17,8 +18,6 @@ const MAX_STEPS: f64 = 255.0;
 const DENSEST: f64 = 64.0;
 /// This share of a parametric curve's range counts as one place, as a column does for a graph.
 pub const INSTANT: f64 = 1.0 / 4096.0;
-/// The work that an instant with a break may take. Endless swings and jumps pile up there.
-const KNOT_SPANS: usize = 3000;
 
 /// The curve between two samples, in pixels.
 pub struct Bounds {
@@ -32,6 +31,7 @@ pub struct Follower<'a> {
     pub tapes: [&'a Tape; 2],
     /// As it was typed, even if the tapes are unrolled.
     pub has_loops: bool,
+    has_steps: [bool; 2],
     pub chart: &'a Chart,
     pub window: Cell,
     /// Of the whole range of the parameter that is followed.
@@ -40,8 +40,7 @@ pub struct Follower<'a> {
     events: Vec<Event>,
     event_limit: usize,
     pub column: Option<Column>,
-    /// The work done so far, in spans, in an instant where a parametric curve breaks. Columns count their own.
-    pub knot: Option<usize>,
+    pub knot: Option<Box<Knot>>,
 }
 
 impl<'a> Follower<'a> {
@@ -58,6 +57,7 @@ impl<'a> Follower<'a> {
             path,
             tapes,
             has_loops,
+            has_steps: tapes.map(|tape| tape.has_op(&[Op::Sign, Op::Floor, Op::Ceil, Op::Mod, Op::Less, Op::AtMost])),
             chart,
             window,
             length,
@@ -75,7 +75,15 @@ impl<'a> Follower<'a> {
     }
 
     pub fn sample(&self, t: f64) -> Sample {
-        Sample { t, pixel: self.chart.pixel(self.path.at(t)).map(|place| place.clamp(-1e150, 1e150)) }
+        let mut point = self.path.at(t);
+        // A value that underflows is 0 in f64, which may take a step that intervals know is not taken.
+        for axis in (0..2).filter(|&axis| self.has_steps[axis]) {
+            let range = self.tapes[axis].value([Interval::point(t); 2]);
+            if range.is_unbroken() && range.is_bounded() && !range.contains(point[axis]) {
+                point[axis] = range.mid();
+            }
+        }
+        Sample { t, pixel: self.chart.pixel(point).map(|place| place.clamp(-1e150, 1e150)) }
     }
 
     pub fn visible(&self, axis: usize) -> Interval {
@@ -141,11 +149,8 @@ impl<'a> Follower<'a> {
         if self.events.len() > self.event_limit || self.effort.is_spent() {
             return self.effort.note(Doubt::Unfinished);
         }
-        match (&mut self.column, &mut self.knot) {
-            (Some(column), _) => column.spans += 1,
-            (None, Some(spans)) if *spans < KNOT_SPANS * self.effort.level => *spans += 1,
-            (None, Some(_)) => return self.effort.note(Doubt::Detail),
-            (None, None) => {}
+        if !self.spend(ends, 1) {
+            return self.effort.note(Doubt::Detail);
         }
         // Intervals settle a simple formula's span most quickly. For a sum they cost as much as the spline.
         let has_ends = ends.iter().all(|end| !end.pixel.is_nan());
@@ -172,7 +177,7 @@ impl<'a> Follower<'a> {
         }
         let looks_joined = has_ends && (0..2).all(|axis| self.highest_jump(ends, &bounds, axis) < SAG);
         let starts_knot = !is_joined && self.knot.is_none() && self.is_instant(ends);
-        self.knot = self.knot.or(starts_knot.then_some(0));
+        self.knot = self.knot.take().or_else(|| starts_knot.then(Box::default));
         self.halve(ends, &bounds, looks_joined);
         self.knot.take_if(|_| starts_knot);
     }
@@ -216,8 +221,10 @@ impl<'a> Follower<'a> {
         let chords = spline::steps_needed(self.path, self.chart, Interval::new(a.t, b.t))
             .filter(|&steps| steps <= MAX_STEPS.min(8.0 + DENSEST * across))
             .and_then(|steps| spline::chords(self.path, self.chart, self.window, [a, b], steps as usize));
-        self.knot.iter_mut().zip(&chords).for_each(|(spans, chords)| *spans += chords.len() / 4);
-        chords.map(|chords| self.events.extend(chords.into_iter().map(Event::Chord))).is_some()
+        let Some(chords) = chords else { return false };
+        self.spend([a, b], chords.len() / 16);
+        self.events.extend(chords.into_iter().map(Event::Chord));
+        true
     }
 
     pub fn halve(&mut self, ends @ [a, b]: [Sample; 2], bounds: &Bounds, is_joined: bool) {

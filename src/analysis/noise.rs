@@ -84,9 +84,15 @@ fn is_harmless(dropped: &[(Blur, usize)], index: usize, chords: &[[Sample; 2]], 
 
 fn fits([from, to]: [Sample; 2], noise: &[Blur], up: Option<usize>) -> bool {
     let (gap, first, last) = ((to.pixel - from.pixel).abs(), &noise[0], &noise[noise.len() - 1]);
+    // Noise from a jump within rounding hides steps, which no slope joins.
+    let steepest = if noise.iter().flat_map(|blur| blur.place).any(|range| range.jumps() && !range.is_partial()) {
+        0.0
+    } else {
+        20.0
+    };
     let is_unbroken = up.map_or(gap.length() < 1.5, |up| {
         let is_flanked = |blur: &Blur, end: Sample| (blur.sample.pixel - end.pixel)[1 - up].abs() < 1.0;
-        is_flanked(first, from) && is_flanked(last, to) && gap[up] <= 1.5 + 20.0 * gap[1 - up]
+        is_flanked(first, from) && is_flanked(last, to) && gap[up] <= 1.5 + steepest * gap[1 - up]
     });
     let on_bridge = |t: f64| from.pixel.lerp(to.pixel, (t - from.t) / (to.t - from.t));
     is_unbroken && noise.iter().all(|blur| blur.meets([on_bridge(blur.sample.t); 2], NOISE))

@@ -25,7 +25,7 @@ pub fn steps_needed(path: &Path, chart: &Chart, span: Interval) -> Option<f64> {
     Some((fourth.length() / (384.0 * STRAY)).sqrt().sqrt().ceil().max(1.0))
 }
 
-/// The chords from `first` to `last` that may be seen in the window. Nothing, if a slope has no value.
+/// The chords from `first` to `last` that may be seen in the window. Nothing, if a slope has no value or f64 misses the ends.
 pub fn chords(
     path: &Path,
     chart: &Chart,
@@ -49,6 +49,7 @@ pub fn chords(
         );
     }
     knots.iter().all(|(sample, velocity)| (sample.pixel + velocity).is_finite()).then_some(())?;
+    (knots[0].0.pixel.distance(first.pixel) + knots[steps].0.pixel.distance(last.pixel) < 0.5).then_some(())?;
     (knots[0].0, knots[steps].0) = (first, last);
     let mut flattener = Flattener { window, chords: Vec::with_capacity(steps), last_sag: 0.0 };
     for &[(a, leaving), (b, arriving)] in knots.array_windows() {

@@ -11,12 +11,16 @@ impl<'g> Sym<'g> {
         let is_outside_loops = |id: &Id| {
             self.graph.below(&[self.id], |sym| if matches!(sym.node(), Node::Loop(..)) { 2 } else { 3 }).contains(id)
         };
-        let is_abs = |id: &Id| matches!(self.graph.sym(*id).node(), Node::Apply(Op::Abs, _));
-        let kinks = self.dependents(var).into_iter().filter(is_abs).take(16).filter(is_outside_loops);
-        let Some(from_kink) = kinks.map(|id| self.graph.sym(id)).reduce(|a, b| a.with(Op::Min, b)) else {
+        let distance = |id: Id| match self.graph.sym(id).node() {
+            Node::Apply(Op::Abs | Op::Sign, [inner, _]) => Some((id, self.graph.sym(inner).then(Op::Abs))),
+            _ => None,
+        };
+        let kinks = self.dependents(var).into_iter().filter_map(distance).take(16);
+        let distances = kinks.filter(|(id, _)| is_outside_loops(id)).map(|(_, distance)| distance);
+        let Some(from_kink) = distances.reduce(|a, b| a.with(Op::Min, b)) else {
             return slope;
         };
-        // At the tip of an absolute value there is a derivative only if the two sides agree.
+        // Where an absolute value or a sign is zero, there is a derivative only if the two sides agree.
         let step = 1e-12 * (place.then(Op::Abs) + 1.0);
         let [before, after] = [place - step, place + step].map(|beside| slope.substitute(&[(var, beside)]));
         let disagree = (1e-6 * (slope.then(Op::Abs) + 1.0)).with(Op::Less, (after - before).then(Op::Abs));
