@@ -158,7 +158,11 @@ impl Interval {
     pub(super) fn result(lo: f64, hi: f64, a: Self, b: Self) -> Self {
         let exact = Self { lo, hi, flaws: a.flaws | b.flaws };
         let whole = |n: f64| n.abs() < 9e15 && n == n as i64 as f64;
-        if lo == hi && whole(lo) && whole(a.lo) && whole(b.lo) { exact } else { exact.rounded(1.0) }
+        if lo == hi && whole(lo) && [a, b].iter().all(|n| n.is_point() && whole(n.lo)) {
+            exact
+        } else {
+            exact.rounded(1.0)
+        }
     }
 
     /// For values known to be above zero: underflow is not a zero.

@@ -308,6 +308,14 @@ fn endless_swings_on_a_slant_are_drawn_up_to_their_end() {
 }
 
 #[test]
+fn a_step_that_rounding_hides_is_not_drawn_at_a_false_height() {
+    let ink = Ink::of(&document("y=3ceil((x/8)^20+1)", View::default(), false), 480);
+    let is_false = |pixel: DVec2| ink.chart.point(pixel).y < 5.0 && ink.chart.point(pixel).x.abs() > 0.2;
+    assert!(ink.pixels().all(|(pixel, shade)| shade == 0.0 || !is_false(pixel)));
+    assert!(ink.values.iter().sum::<f64>() > 400.0);
+}
+
+#[test]
 fn curves_along_the_edges_of_pixels_leave_no_doubt() {
     for row in ["sin(pi x)cos(y)<0", "sin(pi x)y=1e-30", "gamma(x)=gamma(y)"] {
         assert_eq!(doubt(&document(row, View::default(), false)), None, "{row}");
