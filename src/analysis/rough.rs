@@ -167,9 +167,13 @@ impl Hunt<'_> {
         let is_clear = [(a, ends[0].0), (b, ends[1].0)].map(|(end, value)| {
             value != 0.0 && (!crosses || value.abs() > noise || self.probe.bracket(end).clearance() > 0.0)
         });
-        if is_clear != [true; 2]
-            && !(crosses && smooth::changes_sign_for_certain(self.probe, a.midpoint(b), (b - a).normalize()))
-        {
+        // Beside a hole, rounding at one end is far worse than anywhere else, and a change nearby proves nothing.
+        let is_evenly_noisy = || {
+            let limit = 1e3 * self.probe.bracket(a.midpoint(b)).width();
+            [a, b].into_iter().zip(is_clear).all(|(end, is_clear)| is_clear || self.probe.bracket(end).width() <= limit)
+        };
+        let is_certain = || smooth::changes_sign_for_certain(self.probe, a.midpoint(b), (b - a).normalize());
+        if is_clear != [true; 2] && !(crosses && is_evenly_noisy() && is_certain()) {
             // A sign within rounding of zero says nothing, but the slopes can still show a turn.
             let side = match is_clear {
                 [true, _] => ends[0].0,

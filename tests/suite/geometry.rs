@@ -188,6 +188,7 @@ cases! { check_curve, false;
     underflow_takes_no_step: "y=sin(x)+sign(e^(-x^4))" => "t, sin(t)+1, -12, 12";
     derivative_has_no_value_on_a_jump: "y=d/dx (x sign(x-1.3))" => "t, -1, -12, 1.3 | t, 1, 1.3, 12";
     spiral_from_a_singular_start: "(5cos(ln t)+t,5sin(ln t)) {0<t<10000}" => "5*cos(t)+exp(t), 5*sin(t), -20, 4";
+    hole_through_the_corners_of_pixels: "(x^2-y^2)/(x-y)=1+y^3/10" in around(0.0, 0.0, 24.0) => "1+t^3/10-t, t, -9, 9";
     square_wave: "y=(-1)^floor(x)" => "k+t, (-1)^k, 0, 1";
     slope_of_a_corner: "y=d/dx 3|x-1|" => "t, 3, 1, 12 | t, -3, -12, 1";
     integral_beside_its_pole: "y=int(t,1,x,1/t)" => "exp(t), t, -9, 3";
