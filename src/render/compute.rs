@@ -94,8 +94,8 @@ pub fn draw<'c, 'a>(mut crowds: Vec<&'c Crowd<'a>>, layer: &mut Layer, job: &Job
 
 impl<'c, 'a> Search<'c, 'a> {
     fn add(&mut self, cell: Cell, test: &'c Test<'a>, bounds: Bounds, window: Cell) {
-        let [first, end] =
-            [window.min, window.max].map(|corner| (corner.clamp(cell.min, cell.max) - cell.min) / TILE as f64);
+        let Cell { min, max } = window.inside(cell);
+        let [first, end] = [min, max].map(|corner| (corner - cell.min) / TILE as f64);
         let (first, end, index) = (first.floor().as_uvec2(), end.ceil().as_uvec2(), self.cells.len() as u32);
         self.starts.push(self.tiles.len());
         (first.y..end.y).for_each(|y| self.tiles.extend((first.x..end.x).map(|x| index << 6 | y << 3 | x)));
