@@ -44,7 +44,8 @@ impl CallbackTrait for Plots {
         let (sheet, picture, dark) = &mut *self.easel.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if picture.as_ptr() != Arc::as_ptr(&self.picture) || *dark != self.dark {
             sheet.load(&self.easel.gpu, encoder, &self.picture, self.dark);
-            (*picture, *dark) = (Arc::downgrade(&self.picture), self.dark);
+            // eframe drops the encoder when it gets no surface, so the picture counts as loaded only once it is painted.
+            *picture = Weak::new();
         }
         sheet.place(
             &self.easel.gpu,
@@ -55,6 +56,8 @@ impl CallbackTrait for Plots {
     }
 
     fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, _: &CallbackResources) {
-        self.easel.loaded.lock().unwrap_or_else(PoisonError::into_inner).0.draw(pass);
+        let (sheet, picture, dark) = &mut *self.easel.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        sheet.draw(pass);
+        (*picture, *dark) = (Arc::downgrade(&self.picture), self.dark);
     }
 }

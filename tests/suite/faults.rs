@@ -3,10 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use eframe::egui_wgpu::{CallbackResources, CallbackTrait, ScreenDescriptor};
 use egui::{Event, Key, Modifiers};
 use zeroset::document::Document;
+use zeroset::figure::{Easel, Plots};
+use zeroset::render::{Compile, Studio, Target};
 
 use crate::driver::Window;
+use crate::support::{GPU, picture, pixels};
 
 const PAUSED: &str = "drawing is paused";
 
@@ -127,4 +131,23 @@ fn a_refused_shader_is_an_error_on_its_row_and_the_processor_draws_it() {
         window.says("refused this row’s shader")
     });
     assert!(is_told && window.is_inked(1.5, 0.1) && !window.says(PAUSED));
+}
+
+#[test]
+fn a_picture_is_whole_after_a_frame_that_the_window_drops() {
+    let picture = picture(&mut Studio::new(GPU.clone(), Compile::Never), &Document::of(["y=x"]));
+    let (expected, canvas, size) = (pixels(&picture), picture.canvas, picture.canvas.size.as_uvec2().into());
+    let plots = Plots { easel: Easel::new(GPU.clone()), picture: picture.into(), dark: false, canvas };
+    let prepared = || {
+        let (mut encoder, screen) = (GPU.encoder(), ScreenDescriptor { size_in_pixels: size, pixels_per_point: 1.0 });
+        plots.prepare(&GPU.device, &GPU.queue, &screen, &mut encoder, &mut CallbackResources::default());
+        encoder
+    };
+    drop(prepared());
+
+    let (target, all, mut drawn) = (Target::new(&GPU, size), egui::Rect::EVERYTHING, Vec::new());
+    let info = egui::PaintCallbackInfo { viewport: all, clip_rect: all, pixels_per_point: 1.0, screen_size_px: size };
+    target.draw(&GPU, prepared(), |pass| plots.paint(info, pass, &CallbackResources::default()));
+    target.read(&GPU, |_, row| drawn.extend_from_slice(row)).unwrap();
+    assert!(expected.iter().any(|&byte| byte > 0) && drawn == expected);
 }
