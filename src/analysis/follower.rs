@@ -40,7 +40,7 @@ pub struct Follower<'a> {
     events: Vec<Event>,
     event_limit: usize,
     pub column: Option<Column>,
-    pub knot: Option<Box<Knot>>,
+    pub knot: Option<Knot>,
 }
 
 impl<'a> Follower<'a> {
@@ -177,7 +177,7 @@ impl<'a> Follower<'a> {
         }
         let looks_joined = has_ends && (0..2).all(|axis| self.highest_jump(ends, &bounds, axis) < SAG);
         let starts_knot = !is_joined && self.knot.is_none() && self.is_instant(ends);
-        self.knot = self.knot.take().or_else(|| starts_knot.then(Box::default));
+        self.knot = self.knot.take().or_else(|| starts_knot.then(Knot::default));
         self.halve(ends, &bounds, looks_joined);
         self.knot.take_if(|_| starts_knot);
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Pen;
 use super::rope::Rope;
-use crate::analysis::{Cell, Piece, TILE, Tally};
+use crate::analysis::{Cell, Piece, TILE};
 
 pub const SIDE: f32 = TILE as f32;
 
@@ -46,14 +46,8 @@ impl Strokes {
         };
         self.pieces.runs.into_par_iter().filter_map(sorted).collect()
     }
-}
 
-impl Tally for Strokes {
-    fn blank(&self) -> Self {
-        Self::new(self.window, self.pen)
-    }
-
-    fn append(&mut self, other: Self) {
+    pub fn append(&mut self, other: Self) {
         self.pieces.append(other.pieces);
     }
 }

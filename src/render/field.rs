@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Pen;
 use super::gpu::Purpose;
-use super::layer::{Kind, Layer, Patch, Shaded};
+use super::layer::{Kind, Layer, Patch};
 use super::picture::Job;
 use super::single;
 use crate::analysis::{self, Cell, Coverage, Probe, TILE, Term, Wanted, round_step};
@@ -83,8 +83,7 @@ pub fn layer(tape: &Tape, mask: &Shape, style: FieldStyle, pen: Pen, job: &Job<'
     let survey = analysis::cull(&term, window, setting, |tile, term| {
         analysis::find(&term, tile, fill, setting, &mut Vec::new())
     });
-    layer.shaded.extend(job.program(tape, Purpose::Field).map(|program| Shaded { program, quads: Vec::new() }));
-    let batch = layer.shaded.len().checked_sub(1);
+    let batch = job.add_shader(&mut layer, tape, Purpose::Field);
     let tolerance = (scale.interval * 1e-3).min((scale.range[1] - scale.range[0]) / 1024.0);
 
     let (mut open, mut baked) = (survey.solids, survey.edges);

@@ -4,7 +4,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::gpu::Purpose;
-use super::layer::{Layer, Patch, Shaded};
+use super::layer::{Layer, Patch};
 use super::picture::Job;
 use super::rope::Rope;
 use super::{Rule, single};
@@ -59,10 +59,8 @@ pub fn set_aside<'a>(
 pub fn shade<'a>(clusters: &mut Rope<Cluster<'a>>, layer: &mut Layer, job: &Job<'_>) -> Vec<Cluster<'a>> {
     let mut batches = FxHashMap::<usize, Option<usize>>::default();
     let mut shade = |Cluster { test, tiles, .. }: &Cluster<'_>| {
-        let batch = (*batches.entry(test.probe.tape.address()).or_insert_with(|| {
-            layer.shaded.push(Shaded { program: job.program(test.probe.tape, Purpose::Edge)?, quads: Vec::new() });
-            Some(layer.shaded.len() - 1)
-        }))?;
+        let tape = test.probe.tape;
+        let batch = (*batches.entry(tape.address()).or_insert_with(|| job.add_shader(layer, tape, Purpose::Edge)))?;
         tiles.iter().flat_map(|(_, patch)| patch).for_each(|patch| layer.shade(batch, patch));
         Some(())
     };

@@ -70,17 +70,12 @@ pub enum Kind {
     BakedField,
 }
 
-/// A generated shader, with the numbers of one function.
-pub struct Program {
+/// The quads of one generated shader.
+pub struct Shaded {
     pub pipeline: wgpu::RenderPipeline,
     pub numbers: Vec<f64>,
     /// The steps for each pixel.
     pub cost: f64,
-}
-
-/// The quads of one program.
-pub struct Shaded {
-    pub program: Program,
     pub quads: Vec<Quad>,
 }
 
@@ -153,7 +148,7 @@ impl Layer {
         let area =
             |quads: &Vec<Quad>| quads.iter().map(|quad| f64::from(quad.size[0]) * f64::from(quad.size[1])).sum::<f64>();
         2.0 * self.fixed.iter().chain([&self.found.quads]).map(area).sum::<f64>()
-            + self.shaded.iter().map(|batch| batch.program.cost * area(&batch.quads)).sum::<f64>()
+            + self.shaded.iter().map(|batch| batch.cost * area(&batch.quads)).sum::<f64>()
     }
 
     /// The words that it takes up on the GPU.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::gpu::{Pipeline, Purpose};
-use super::layer::{Layer, Program};
+use super::layer::{Layer, Shaded};
 use super::sheet::CAPACITY;
 use super::store::Store;
 use super::{ColorScale, Compile, Gpu, Pen, compute, curves, field, shape, wgsl};
@@ -264,12 +264,13 @@ impl Job<'_> {
         Some((pipeline, tapes.into_iter().flat_map(|tape| tape.constants).collect()))
     }
 
-    /// What shades this function, if there is a shader to use.
-    pub fn program(&self, tape: &Tape, purpose: Purpose) -> Option<Program> {
+    /// Gives the layer a batch for this function's shader, if there is one to use.
+    pub fn add_shader(&self, layer: &mut Layer, tape: &Tape, purpose: Purpose) -> Option<usize> {
         let (area, cost) = ((self.canvas.window.max - self.canvas.window.min).element_product(), tape.rolled().cost());
         (purpose == Purpose::Edge || area * cost < 0.5 * MAX_WORK).then_some(())?;
         let (Pipeline::Render(pipeline), numbers) = self.shader(&[tape], purpose)? else { return None };
-        Some(Program { pipeline, numbers, cost })
+        layer.shaded.push(Shaded { pipeline, cost, numbers, quads: Vec::new() });
+        Some(layer.shaded.len() - 1)
     }
 
     /// Nothing, if the device fails.

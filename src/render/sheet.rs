@@ -168,8 +168,8 @@ impl Sheet {
             self.add_draw(words, gpu.fixed(kind), quads);
         }
         for batch in &layer.shaded {
-            self.paints.push(paint.with_numbers(&batch.program.numbers));
-            self.add_draw(words, &batch.program.pipeline, &batch.quads);
+            self.paints.push(paint.with_numbers(&batch.numbers));
+            self.add_draw(words, &batch.pipeline, &batch.quads);
         }
         if let Some((buffer, count)) = &layer.found.words {
             paint.base = words.add_found(buffer, *count);
